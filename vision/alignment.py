@@ -45,12 +45,12 @@ class Reference:
 
     def __init__(self, picture: Image, fixed: Sequence[Points] = ()) -> None:
         self.size = picture.shape[1], picture.shape[0]
-        self._grey = _working_copy(picture)
+        self._grey = working_copy(picture)
         self._fixed = fixed
 
     def locate(self, image: Image) -> Homography | None:
         """`None` if the two pictures cannot be shown to be of one place."""
-        grey = _working_copy(image)
+        grey = working_copy(image)
         wanted = _edges(self._grey, clear_of(self._fixed, self.size, self._grey))
         found = _edges(grey, clear_of(self._fixed, self.size, grey))
         matches: list[_Match] = []
@@ -100,7 +100,7 @@ def warped(
     )
 
 
-def _working_copy(image: Image) -> Image:
+def working_copy(image: Image) -> Image:
     grey = thumbnail(image, 2 * WORKING_PX)
     scale = WORKING_PX / max(grey.shape)
     size = max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1)

@@ -18,6 +18,7 @@ from vision.occupancy import SHOWN_TO_BE_TAKEN, read_spaces
 from vision.readings import Reading
 from vision.second_opinion import second_opinion
 from vision.shapes import quads_of
+from vision.slant import suggest_view
 from vision.vehicles import CLASSES, Detector, Vehicles, load_detector
 from vision.windows import Window, chosen, find_vehicles, no_vehicles, plan_windows, seen_whole
 
@@ -89,9 +90,9 @@ class BaseAnalyser(ABC):
         try:
             factors = self.space_map.scale_to((image.shape[1], image.shape[0]))
         except BadInput as error:
-            return replace(self._unknown(names, str(error)), wrong_shape=True)
+            return replace(self.unknown(str(error), names), wrong_shape=True)
         if cause := self._blindness(image, factors):
-            return self._unknown(names, f"The picture is {cause}.")
+            return self.unknown(f"The picture is {cause}.", names)
 
         spaces = self._visible
         if wanted is not None:
@@ -132,8 +133,8 @@ class BaseAnalyser(ABC):
         levels = image[y, x]
         return (levels.max(axis=(1, 2)) <= BLACK) | (levels.min(axis=(1, 2)) >= WHITE)
 
-    def _unknown(self, names: list[str], problem: str | None = None) -> Analysis:
-        readings = dict.fromkeys(names, Reading())
+    def unknown(self, problem: str, only: Collection[str] | None = None) -> Analysis:
+        readings = dict.fromkeys(self.layout.ids if only is None else only, Reading())
         assumed = self.layout.ground.assumed
         return Analysis(readings, no_vehicles(), np.zeros((0, 2)), assumed, problem)
 
@@ -145,6 +146,7 @@ class Analyser(BaseAnalyser):
         super().__init__(space_map)
         self._detector = detector or load_detector()
         self._windows = self._plan(self._visible)
+        self._slanted = suggest_view(space_map) == "angled"
         self._centres = shapely.STRtree(shapely.points(self.layout.frames.centres))
         self._masks = [shapely.Polygon(mask) for mask in space_map.privacy_masks]
 
@@ -156,7 +158,8 @@ class Analyser(BaseAnalyser):
         footprints = layout.ground.footprints(outlines, vehicles.classes)
         obstacles = vehicles.classes == CLASSES.index("obstacle")
         readings = read_spaces(layout, footprints, self._cut(outlines), obstacles)
-        readings |= second_opinion(image, self._quads * factors, layout, readings, spaces)
+        quads = self._quads * factors
+        readings |= second_opinion(image, quads, layout, readings, spaces, self._slanted)
         told = self._unmasked(outlines) & seen_whole(outlines, windows, self.space_map.image_size)
         sizes_m = self._sizes(footprints[told])
         return Analysis(readings, chosen(vehicles, told), sizes_m, layout.ground.assumed)

@@ -1,5 +1,6 @@
 """What an operator has measured about one camera."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -26,16 +27,12 @@ class Calibration:
     lens: float = 0.0
     """k of the division model, in radii of half the diagonal. A wide lens has a negative one."""
 
-    def scaled(self, factors: Points) -> "Calibration":
-        def scale(pixels: Points | None) -> Points | None:
-            return None if pixels is None else pixels * factors
-
-        return replace(
-            self,
-            distance_pixels=scale(self.distance_pixels),
-            ground_pixels=scale(self.ground_pixels),
-            nadir=scale(self.nadir),
+    def moved(self, move: Callable[[Points], Points]) -> "Calibration":
+        distance, ground, nadir = (
+            None if pixels is None else move(pixels)
+            for pixels in (self.distance_pixels, self.ground_pixels, self.nadir)
         )
+        return replace(self, distance_pixels=distance, ground_pixels=ground, nadir=nadir)
 
     def homography(self, size: Size) -> Points | None:
         """From straightened pixels to metres, when something was measured."""

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import shapely
 
 from vision.calibration import Calibration, calibration_document, parse_calibration, straighten
 from vision.errors import BadInput
-from vision.geometry import Points
+from vision.geometry import Points, norms
 from vision.values import (
     parse_list,
     parse_name,
@@ -63,29 +64,36 @@ class SpaceMap:
     privacy_masks: tuple[Points, ...] = ()
     calibration: Calibration = field(default_factory=Calibration)
 
+    def has_shape_of(self, size: tuple[int, int]) -> bool:
+        return abs(size[0] * self.image_size[1] / (size[1] * self.image_size[0]) - 1) <= 0.01
+
     def scale_to(self, size: tuple[int, int]) -> Points:
         """The x and y factors from the map's pixels to those of a picture of the same shape."""
-        factors = np.divide(size, self.image_size)
-        if abs(factors[0] / factors[1] - 1) > 0.01:
+        if not self.has_shape_of(size):
             raise BadInput(
                 f"The picture is {size[0]} × {size[1]}, another shape than the "
                 f"{self.image_size[0]} × {self.image_size[1]} that its map was drawn on."
             )
-        return factors
+        return np.divide(size, self.image_size)
 
     def scaled_to(self, size: tuple[int, int]) -> "SpaceMap":
         """The same map at another resolution."""
         if tuple(size) == self.image_size:
             return self
         factors = self.scale_to(size)
+        return self.moved(lambda points: points * factors, size)
+
+    def moved(self, move: Callable[[Points], Points], size: tuple[int, int]) -> "SpaceMap":
+        """The same map on a picture of `size`, to whose pixels `move` leads."""
+        middle = np.divide(self.image_size, 2)
+        zoom = float(norms(move(middle + np.eye(2)) - move(middle)).mean())
         return replace(
             self,
             image_size=(size[0], size[1]),
-            spaces=tuple(replace(space, points=space.points * factors) for space in self.spaces),
-            metres_per_pixel=self.metres_per_pixel
-            and self.metres_per_pixel / float(factors.mean()),
-            privacy_masks=tuple(mask * factors for mask in self.privacy_masks),
-            calibration=self.calibration.scaled(factors),
+            spaces=tuple(replace(space, points=move(space.points)) for space in self.spaces),
+            metres_per_pixel=self.metres_per_pixel and self.metres_per_pixel / zoom,
+            privacy_masks=tuple(map(move, self.privacy_masks)),
+            calibration=self.calibration.moved(move),
         )
 
 

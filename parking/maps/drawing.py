@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vision.errors import BadInput
-from vision.geometry import Points, norms
+from vision.geometry import Points
 from vision.maps import SpaceMap, map_document, parse_map
 from vision.values import (
     parse_list,
@@ -85,23 +85,9 @@ def moved(drawing: Drawing, move: Callable[[Points], Points], size: tuple[int, i
             new["inward"] = np.subtract(ahead, new["point"]).round(2).tolist()
         return new
 
-    old, placement = drawing.space_map, drawing.placement
-    middle = np.divide(old.image_size, 2)
-    zoom = float(norms(move(middle + np.eye(2)) - move(middle)).mean())
-    outlines = (replace(space, points=move(space.points)) for space in old.spaces)
-    measured = {
-        name: move(pixels)
-        for name in ("distance_pixels", "ground_pixels", "nadir")
-        if (pixels := getattr(old.calibration, name)) is not None
-    }
-    space_map = replace(
-        old,
-        image_size=size,
-        spaces=tuple(o for o in outlines if ((o.points > 0) & (o.points < size)).all(1).any()),
-        metres_per_pixel=old.metres_per_pixel and old.metres_per_pixel / zoom,
-        privacy_masks=tuple(map(move, old.privacy_masks)),
-        calibration=replace(old.calibration, **measured),  # type: ignore[arg-type]
-    )
+    space_map, placement = drawing.space_map.moved(move, size), drawing.placement
+    inside = (o for o in space_map.spaces if ((o.points > 0) & (o.points < size)).all(1).any())
+    space_map = replace(space_map, spaces=tuple(inside))
     if placement:
         matches = [match | {"pixel": listed(match["pixel"])} for match in placement["matches"]]
         placement = placement | {"matches": matches}

@@ -12,7 +12,7 @@ from vision.maps import Outline, SpaceMap, parse_map
 from vision.photos import read_photo
 from vision.readings import State
 from vision.render import camera
-from vision.views import suggest_view
+from vision.slant import suggest_view
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
+from itertools import islice
+
 import numpy as np
 
 from tests.fixtures.scenes import photo_with, small_lot
 from vision.analysis import Analyser
+from vision.evaluation.cases import read_cases
 from vision.maps import SpaceMap
 from vision.photos import decode_photo
 from vision.readings import State
@@ -17,3 +20,11 @@ def test_a_cut_car_that_the_finder_misses_still_takes_its_space():
     # Space 2 is wholly in view, where the finder has the last word.
     assert [name for name, reading in readings.items() if reading.state != State.GREEN] == ["9"]
     assert readings["9"].occupied
+
+
+def test_an_angled_view_that_is_taken_for_one_from_above_gives_hardly_a_false_free(data):
+    taken = []
+    for case in islice(read_cases(data / "angled/acpds", split="valid"), 0, None, 3):
+        readings = Analyser(case.space_map).analyse(case.image).readings
+        taken += [readings[name].occupied for name, truth in case.occupied.items() if truth]
+    assert len(taken) > 150 and taken.count(False) <= 0.02 * len(taken)

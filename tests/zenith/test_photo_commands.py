@@ -95,6 +95,31 @@ def test_a_video_and_a_folder_give_a_line_and_an_overlay_for_each_frame(zenith, 
     assert len(list((tmp_path / "drawn").glob("*.png"))) == 3
 
 
+def test_a_printed_map_follows_a_turned_photo_and_knows_another_lot(zenith, data, tmp_path):
+    photo = cv2.imread("lot.jpg")
+    turn = cv2.getRotationMatrix2D((384, 384), 9, 0.9)
+    turn[:, 2] += 25, -20
+    cv2.imwrite("turned.jpg", cv2.warpAffine(photo, turn, (768, 768), borderValue=(90, 90, 90)))
+    other = cv2.imread(str(data / "overhead/empty-lots/images/commons.jpg"))
+    cv2.imwrite("other.jpg", cv2.resize(other, (768, 768)))
+    cv2.imwrite("black.png", photo * 0)
+    (found,) = zenith("map lot.jpg")[1]
+    (tmp_path / "own.json").write_text(json.dumps(found))
+    code, lines, _ = zenith("analyse lot.jpg turned.jpg other.jpg black.png --map own.json")
+    straight, turned, elsewhere, black = lines
+    assert (code, occupied(turned)) == (0, occupied(straight))
+    assert {True, False} <= set(occupied(turned))
+    assert set(occupied(elsewhere)) == {None} and "does not show" in elsewhere["problem"]
+    assert "dark" in black["problem"]
+    (answer,) = zenith("recommend other.jpg --map own.json --length 4 --width 1.7")[1]
+    assert answer["space"] is None and "does not show" in answer["reason"]
+
+    for damaged in (found["likeness"][:999], 7, "é"):
+        (tmp_path / "own.json").write_text(json.dumps(found | {"likeness": damaged}))
+        code, _, error = zenith("analyse lot.jpg --map own.json")
+        assert code == 2 and "likeness" in error
+
+
 def test_a_printed_map_can_be_analysed(zenith, data, tmp_path):
     shutil.copy(data / "overhead/empty-lots/images/commons.jpg", "empty.jpg")
     code, (found,), _ = zenith("map empty.jpg --method lines --format coco --overlay drawn.png")

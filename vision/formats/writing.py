@@ -19,6 +19,7 @@ def write_map(
     format: str = "zenith",
     *,
     photo_name: str = "photo.jpg",
+    likeness: str | None = None,
     latitude: float | None = None,
     longitude: float | None = None,
     heading: float = 0.0,
@@ -26,7 +27,7 @@ def write_map(
     """GeoJSON needs the place of the picture's middle, and the compass bearing of its top."""
     document: object
     if format == "zenith":
-        document = map_document(space_map)
+        document = map_document(space_map) | ({"likeness": likeness} if likeness else {})
     elif format == "ultralytics":
         document = [
             {"points": space.points.round().astype(int).tolist(), **_names(space)}

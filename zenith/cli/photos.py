@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vision.errors import BadInput
+from zenith.cli.overlays import overlay_writer, refuse_to_overwrite
 
 if TYPE_CHECKING:
-    from vision.analysis import BaseAnalyser
+    from vision.analysis import Analysis
     from vision.calibration import Calibration
     from vision.geometry import Image, Points
+    from vision.maps import SpaceMap
 
 Photo = Annotated[Path, typer.Argument(help="A photo of the lot from above.")]
 MapFile = Annotated[
@@ -47,17 +49,18 @@ def map_photo(
 ) -> None:
     """Find the spaces in a photo and print their map."""
     from vision.formats import write_map
+    from vision.likeness import likeness_of
     from vision.mapping import map_spaces
     from vision.mapping.rectified import map_rectified
     from vision.overlay import draw_map
     from vision.photos import read_photo, write_photo
 
     blocks = [_block(text) for text in block or []]
-    _refuse_to_overwrite(overlay, [photo])
+    refuse_to_overwrite(overlay, [photo])
     image = read_photo(photo)
     mapper = partial(map_rectified, calibration=_calibration(ground)) if ground else map_spaces
     space_map = mapper(image, blocks=blocks, method=method)  # type: ignore[arg-type]
-    document = write_map(space_map, format, photo_name=photo.name)
+    document = write_map(space_map, format, photo_name=photo.name, likeness=likeness_of(image))
     if overlay:
         write_photo(overlay, draw_map(image, space_map))
     print(document.decode())
@@ -81,20 +84,19 @@ def analyse(
     from vision.values import parse_number
 
     parse_number(every, "--every", 0.001, 86_400)
-    analyser_for = _analysers(map_file, view, detector, classifier)
+    read = _reader(map_file, view, detector, classifier)
     many = len(photos) > 1 or is_recording(photos[0])
-    draw = _overlays(overlay, photos, many) if overlay else None
+    draw = overlay_writer(overlay, photos, many) if overlay else None
     faults: list[str] = []
     with _progress(sum(frame_count(path, every) for path in photos)) as advance:
         for path in photos:
             try:
                 for name, _, image in frames(path, every):
-                    analyser = analyser_for(name, image)
-                    analysis = analyser.analyse(image)
+                    space_map, analysis = read(name, image)
                     if analysis.wrong_shape:
                         faults.append(f"{name}: {analysis.problem}")
                     elif draw:
-                        draw(name, image, analyser.space_map, analysis)
+                        draw(name, image, space_map, analysis)
                     print(json.dumps({"photo": name, **analysis.document()}), flush=True)
                     advance()
             except BadInput as error:
@@ -124,11 +126,10 @@ def recommend(
 
     vehicle = Vehicle(length, width, frozenset(need or ()))
     image = read_photo(photo)
-    analyser = _analysers(map_file, view, detector, classifier)(photo.name, image)
-    analysis = analyser.analyse(image)
+    space_map, analysis = _reader(map_file, view, detector, classifier)(photo.name, image)
     if analysis.wrong_shape:
         raise BadInput(f"{photo}: {analysis.problem}")
-    space, reason = choice.recommend(analyser.space_map, analysis.readings, vehicle)
+    space, reason = choice.recommend(space_map, analysis.readings, vehicle)
     if analysis.problem:
         reason += f" {analysis.problem}"
     answer = {"space": space, "reason": reason, "scale_assumed": analysis.scale_assumed}
@@ -166,13 +167,14 @@ def _calibration(ground: list[str]) -> "Calibration":
     return parse_calibration({"ground_points": pairs})
 
 
-def _analysers(
+def _reader(
     map_file: Path, view: str, detector: str | None, classifier: str
-) -> Callable[[str, "Image"], "BaseAnalyser"]:
+) -> Callable[[str, "Image"], tuple["SpaceMap", "Analysis"]]:
     """A file may hold maps of several photos, and may leave their size to the first one seen."""
     from vision.classifiers import read_choice
     from vision.formats.reading import MAX_MAP_BYTES, map_of, read_sheets
     from vision.formats.sheets import Sheet, sheet_for
+    from vision.likeness import MapReader
     from vision.photos import read_file
     from vision.views import analyser_maker
 
@@ -184,19 +186,19 @@ def _analysers(
     data = read_file(map_file, MAX_MAP_BYTES)
     with _naming(map_file):
         sheets = read_sheets(data)
-    analysers: dict[Sheet, BaseAnalyser] = {}
+    readers: dict[Sheet, MapReader] = {}
 
-    def analyser_for(name: str, image: "Image") -> "BaseAnalyser":
+    def read(name: str, image: "Image") -> tuple["SpaceMap", "Analysis"]:
         with _naming(map_file):
             sheet = sheet_for(sheets, name)
-            if sheet not in analysers:
+            if sheet not in readers:
                 if not sheet.shapes:
                     raise BadInput("The map has no spaces.")
                 space_map = map_of(sheet, (image.shape[1], image.shape[0]))
-                analysers[sheet] = make(space_map)
-        return analysers[sheet]
+                readers[sheet] = MapReader(space_map, sheet.keys.get("likeness"), make)
+        return readers[sheet].read(image)
 
-    return analyser_for
+    return read
 
 
 @contextmanager
@@ -205,39 +207,6 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-
-
-def _overlays(target: Path, photos: list[Path], many: bool) -> Callable[..., None]:
-    """Several overlays go into the folder `target`, or beside it if it names a picture."""
-    from vision.overlay import draw_analysis
-    from vision.photos import write_photo
-    from vision.replay import PHOTOS
-
-    _refuse_to_overwrite(target, photos)
-    in_folder = target.is_dir() or (many and target.suffix.lower() not in PHOTOS)
-    if in_folder:
-        try:
-            target.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise BadInput(f"Cannot make the folder {target}: {error.strerror}.") from None
-    written: set[Path] = set()
-
-    def draw(name: str, *drawn: object) -> None:
-        source, _, time = name.partition("#t=")
-        stem = Path(source).stem + (time and f"-{time}s")
-        path = target.with_stem(f"{target.stem}-{stem}") if many and not in_folder else target
-        path = target / f"{stem}-overlay.png" if in_folder else path
-        if path in written:
-            path = path.with_stem(f"{path.stem}-{len(written)}")
-        written.add(path)
-        write_photo(path, draw_analysis(*drawn))  # type: ignore[arg-type]
-
-    return draw
-
-
-def _refuse_to_overwrite(overlay: Path | None, photos: list[Path]) -> None:
-    if overlay and overlay.is_file() and overlay.resolve() in [path.resolve() for path in photos]:
-        raise BadInput(f"The overlay would overwrite the photo {overlay}.")
 
 
 @contextmanager

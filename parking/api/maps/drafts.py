@@ -16,7 +16,7 @@ from parking.models.drafts import Draft
 from vision.errors import BadInput
 from vision.ground import scale_error, survey
 from vision.maps import SpaceMap
-from vision.views import suggest_view
+from vision.slant import suggest_view
 
 
 class VersionSerializer(serializers.Serializer):
