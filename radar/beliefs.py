@@ -16,11 +16,16 @@ class Belief:
     camera_says: bool | None = None
     camera_frames: int = 0
     """For how many calm frames in a row a camera has said so."""
+    glimpsed: bool = False
+    """The latest frame alone, passers-by and all, did not look free."""
 
-    def after(self, chance: float, at: datetime, camera_says: bool | None) -> "Belief":
+    def after(
+        self, chance: float, glimpse: float, at: datetime, camera_says: bool | None
+    ) -> "Belief":
         """Of a space that is calm."""
         frames = self.camera_frames + 1 if self.calm and camera_says == self.camera_says else 1
-        return Belief(round(chance, 4), True, at.timestamp(), camera_says, frames)
+        glimpsed = verdict(glimpse) is not False
+        return Belief(round(chance, 4), True, at.timestamp(), camera_says, frames, glimpsed)
 
     def disturbed(self, at: datetime, trust: timedelta) -> "Belief":
         """It keeps its last state until that goes stale."""
@@ -30,4 +35,8 @@ class Belief:
     @property
     def reading(self) -> Reading:
         taken = None if self.chance is None else verdict(self.chance)
-        return Reading() if taken is None else Reading(State.RED if taken else State.GREEN, taken)
+        if taken is None:
+            return Reading()
+        if taken:
+            return Reading(State.RED, True)
+        return Reading(State.GREEN, False, in_doubt=self.glimpsed or not self.calm)

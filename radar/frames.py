@@ -94,12 +94,15 @@ def _analyse(memory: Memory, capture: Capture) -> None:
 
 def _beliefs(memory: Memory, keys: list[str], seen: Look, at: datetime) -> dict[str, Belief]:
     radar = memory.radar
-    chances = classify(seen.crops, radar.layer if radar.commissioned else None).tolist()
+    layer = radar.layer if radar.commissioned else None
+    chances, glimpses = (classify(crops, layer).tolist() for crops in (seen.crops, seen.glimpses))
     before = [Belief(**belief) for belief in memory.spaces] or [Belief()] * len(keys)
     witnessed = commissioning.seen_by_cameras(radar, at)
     return {
-        key: old.after(chance, at, witnessed.get(key)) if calm else old.disturbed(at, radar.trust)
-        for key, old, chance, calm in zip(keys, before, chances, seen.calm, strict=True)
+        key: before[n].after(chances[n], glimpses[n], at, witnessed.get(key))
+        if seen.calm[n]
+        else before[n].disturbed(at, radar.trust)
+        for n, key in enumerate(keys)
     }
 
 

@@ -34,6 +34,8 @@ class Reading:
     free_width_m: float | None = None
     free_length_m: float | None = None
     room: Room | None = None
+    in_doubt: bool = False
+    """Something may just have come into it, so it shows as it was but is not offered."""
 
     def document(self) -> dict:
         """The keys of a space in a line of `zenith analyse`."""

@@ -70,7 +70,7 @@ def advance(state: SpaceState, at: datetime, at_once: bool) -> SpaceEvent | None
         state.holds_centre = seen.holds_centre
         for name in MEASURES:
             setattr(state, name, getattr(seen, name))
-    if state.override == SpaceState.Override.CLOSED:
+    if seen.in_doubt or state.override == SpaceState.Override.CLOSED:
         room = NO_ROOM
     state.room_length_m, state.room_width_m = room.length_m, room.width_m
     state.room_motorcycle_width_m = room.motorcycle_width_m

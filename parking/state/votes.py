@@ -9,6 +9,7 @@ from vision.readings import Reading, Room, State
 NO_ROOM = Room(0, 0, 0)
 SEVERITY = {State.GREEN: 0, State.YELLOW: 1, State.ORANGE: 2, State.RED: 3}
 MEASURES = ("occupancy", "coverage", "free_width_m", "free_length_m")
+VERDICTS = ("state", "occupied", "holds_centre", "in_doubt")
 JITTER = 0.025  # of a share, or in metres
 
 Vote = dict[str, Any]
@@ -20,6 +21,7 @@ def to_vote(reading: Reading) -> Vote:
         "state": reading.state.value,
         "occupied": reading.occupied,
         "holds_centre": reading.holds_centre,
+        "in_doubt": reading.in_doubt,
         **{name: getattr(reading, name) for name in MEASURES},
         "room": room and [room.length_m, room.width_m, room.motorcycle_width_m],
     }
@@ -34,7 +36,7 @@ def alike(old: Vote | None, new: Vote | None) -> bool:
     """Whether a new vote only repeats the old one, give or take the detector's jitter."""
     if old == new or old is None or new is None:
         return old == new
-    if any(old[name] != new[name] for name in ("state", "occupied", "holds_centre")):
+    if any(old.get(name) != new[name] for name in VERDICTS):
         return False
     before, after = ([*(v[name] or 0 for name in MEASURES), *v["room"]] for v in (old, new))
     return all(abs(a - b) <= JITTER for a, b in zip(before, after, strict=True))
@@ -59,5 +61,6 @@ def fuse(readings: list[Reading]) -> Reading:
     return replace(
         worst,
         holds_centre=any(reading.holds_centre for reading in readings),
+        in_doubt=any(reading.in_doubt for reading in readings),
         room=smallest(reading.room for reading in readings),
     )

@@ -18,6 +18,8 @@ DEAF_BELOW_DB = 10
 class Look:
     picture: Levels
     crops: Crops
+    glimpses: Crops
+    """The same with their passers-by, and so with a vehicle that has only just parked."""
     calm: NDArray[np.bool_]
     """The other spaces are too disturbed to be classified."""
     site_db: float
@@ -31,11 +33,12 @@ def look(cropper: Cropper, background: Background, site_db: float | None, frame:
     now_db = cropper.mean_db(picture)
     site_db = now_db if site_db is None else site_db
     levels = cropper.levels(picture, site_db)
+    glimpses = as_bytes(levels)
     if now_db < site_db - DEAF_BELOW_DB:
-        return Look(picture, as_bytes(levels), np.zeros(len(levels), bool), site_db, deaf=True)
+        return Look(picture, glimpses, glimpses, np.zeros(len(levels), bool), site_db, deaf=True)
     foreground = background.update(levels)
     still = np.where(foreground & np.isfinite(background.mean), background.mean, levels)
     calm = foreground.mean(axis=(1, 2)) <= MOST_FOREGROUND
     # One burst of interference must not leave the radar seeming deaf afterwards.
     site_db += min(now_db - site_db, DEAF_BELOW_DB) / MEMORY_FRAMES
-    return Look(picture, as_bytes(still), calm, site_db)
+    return Look(picture, as_bytes(still), glimpses, calm, site_db)

@@ -132,6 +132,21 @@ def test_a_disturbed_space_keeps_its_state_across_a_restart_until_that_is_stale(
     assert radar.shown() == "x.x.."
 
 
+def test_a_space_is_not_offered_from_the_first_frame_in_which_it_looks_taken(radar, lot):
+    def offered():
+        return "".join("." if s.free else "x" for s in lot.states.order_by("pk"))
+
+    radar.commission()
+    assert (radar.shown(), offered()) == ("x.x..", "x.x..")
+    events = lot.events.count()
+    radar.street.park("xxx.x")
+    radar.send()
+    assert (radar.shown(), offered(), lot.events.count()) == ("x.x..", "xxx.x", events)
+    radar.street.park("x.x..")
+    radar.send()
+    assert (radar.shown(), offered(), lot.events.count()) == ("x.x..", "x.x..", events)
+
+
 def test_a_covered_radar_finds_nothing_free(radar):
     radar.commission()
     noise = np.random.default_rng(0).normal(0, 1e-4, (72, 512)).view(complex)
