@@ -1,11 +1,10 @@
 """The frames that wait to be analysed: for each camera, only the newest."""
 
 import time
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db.models import Q
-from django.dispatch import receiver
 from django.utils import timezone
 
 from parking import rows
@@ -13,15 +12,15 @@ from parking.looking import look_at
 from parking.models import Camera, Frame, MapRevision
 from parking.models.sensors import NEVER
 from parking.queue import nudge, task
-from parking.signals import beat_heard
 from vision.photos import check_photo, decode_photo, encode_jpeg
 from vision.privacy import masked
 
 LEASE = timedelta(seconds=30)
-RESEND_AFTER = timedelta(seconds=5)
 BACKLOG_AFTER = timedelta(seconds=0.1)
 """When a frame has waited this long, every worker is busy and has its next message."""
 TURN_S = 0.5
+QUEUES = {"default": "frames", "mask-rcnn": "mask-rcnn"}
+"""By detector."""
 
 _NEXT = """
     SELECT camera_id FROM parking_frame JOIN parking_camera ON sensor_ptr_id = camera_id
@@ -110,17 +109,14 @@ def _longest_waiting(detector: str, since: datetime | None = None) -> list[tuple
 
 
 def _nudge(detector: str) -> None:
-    slow = detector == Camera.Detector.MASK_RCNN
-    queue = "mask-rcnn" if slow else "frames"
-    nudge(analyse_frames, detector, queue=queue, expires=LEASE.total_seconds())
+    nudge(analyse_frames, detector, queue=QUEUES[detector], expires=LEASE.total_seconds())
 
 
-@receiver(beat_heard)
-def resend_lost(now: datetime, **_: object) -> None:
-    lost = Q(waiting=True, claimed_at__lt=now - LEASE, waiting_since__lt=now - RESEND_AFTER)
-    # One each beat, from each worker's clock, so a long backlog adds few messages.
-    for detector in set(Frame.objects.filter(lost).values_list("camera__detector", flat=True)):
-        _nudge(detector)
+def resend_lost(queues: Collection[str]) -> None:
+    """Each worker does this for its own queues, so no message piles up where nobody reads it."""
+    for detector, queue in QUEUES.items():
+        if queue in queues:
+            _nudge(detector)
 
 
 def release_claims() -> None:

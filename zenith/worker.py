@@ -44,9 +44,11 @@ def embed_workers() -> None:
         in_background(worker.start)
 
 
-def keep_time(stop: threading.Event) -> None:
+def keep_time(stop: threading.Event, queues: Sequence[str] = tuple(THREADS)) -> None:
     while not stop.is_set():
-        nudge(beat, expires=5 * BEAT_EVERY_S)
+        if "frames" in queues:
+            nudge(beat, expires=5 * BEAT_EVERY_S)
+        frames.resend_lost(queues)
         stop.wait(BEAT_EVERY_S)
 
 

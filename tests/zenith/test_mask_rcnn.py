@@ -1,11 +1,14 @@
 """Mask R-CNN as its users run it: from the command line, and in a worker of its own."""
 
 import sys
+import time
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
+import redis
 
+from parking.clock import BEAT_EVERY_S
 from tests.detectron import conda_python, in_conda
 from tests.fixtures.servers import Server, eventually
 from vision.maps import map_document
@@ -46,6 +49,8 @@ def test_a_frame_goes_through_a_worker_in_another_environment(tmp_path, redis_ur
         server.show(other, jpeg)
         assert {n for n, space in server.spaces(other_lot).items() if space["occupied"]} == TAKEN
         assert server.call("GET", f"cameras/{camera}/")["waiting"]
+        time.sleep(2.5 * BEAT_EVERY_S)
+        assert redis.Redis.from_url(redis_url).llen("mask-rcnn") == 1
 
         server.python = python
         server.spawn("worker", "--queue", "mask-rcnn")

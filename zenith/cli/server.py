@@ -84,10 +84,11 @@ def worker(
 
     if unknown := set(queue or ()) - set(THREADS):
         raise BadInput(f"There is no queue {unknown.pop()!r}; there are {', '.join(THREADS)}.")
-    stop = until_stopped()
-    for service in (keep_time, memory.give_back_memory, _wind_down):
+    stop, queues = until_stopped(), queue or ["frames", "jobs"]
+    in_background(keep_time, stop, queues)
+    for service in (memory.give_back_memory, _wind_down):
         in_background(service, stop)
-    make_worker(queue or ["frames", "jobs"]).start()
+    make_worker(queues).start()
 
 
 def _wind_down(stop: threading.Event) -> None:
