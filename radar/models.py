@@ -42,9 +42,7 @@ class Radar(Sensor):
 
 
 def visible_radars(grant: Grant) -> models.QuerySet[Radar]:
-    """A token that names its cameras reaches no other sensor."""
-    radars = Radar.objects.filter(lot__in=grant.visible_lots())
-    return radars if getattr(grant, "all_cameras", True) else radars.none()
+    return Radar.objects.filter(pk__in=grant.visible_others())
 
 
 class Capture(models.Model):

@@ -9,14 +9,14 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 
 from parking.clock import worker_answers
-from parking.live.disk import free_bytes
+from parking.live.disk import LOW_BYTES, free_bytes
+from parking.live.health import Health, for_health, health_of, plain_health
 from parking.models import Camera
+from radar.models import Radar
 from vision import vehicles
 from vision.errors import BadInput
 from vision.runtime import WEIGHTS, open_session
 from zenith.celery import app
-
-LEAST_FREE_BYTES = 500 * 2**20
 
 Findings = Iterator[tuple[bool, str]]
 
@@ -67,22 +67,19 @@ def models() -> Findings:
 
 def disk() -> Findings:
     free = free_bytes()
-    yield free > LEAST_FREE_BYTES, f"{settings.DATA_DIR} has {free / 1e9:.1f} GB free."
+    yield free >= LOW_BYTES, f"{settings.DATA_DIR} has {free / 1e9:.1f} GB free."
 
 
-def cameras() -> Findings:
-    for camera in Camera.objects.select_related("lot"):
-        name = f"Camera “{camera}” of {camera.lot}"
-        if camera.revision_id is None:
-            yield False, f"{name} has no map."
-        elif camera.fault:
-            yield False, f"{name} is {camera.fault}. {camera.fault_detail}"
-        elif camera.seen_at is None:
-            yield False, f"{name} has sent no frame."
-        elif not camera.fresh_until or camera.fresh_until <= timezone.now():
-            yield False, f"{name} has been silent since {camera.seen_at:%Y-%m-%d %H:%M} UTC."
-        else:
-            yield True, f"{name} is well."
+def sensors() -> Findings:
+    now = timezone.now()
+    for camera in for_health(Camera.objects.select_related("lot")):
+        yield _finding(f"Camera “{camera}” of {camera.lot}", health_of(camera, now))
+    for radar in Radar.objects.select_related("lot"):
+        yield _finding(f"Radar “{radar}” of {radar.lot}", plain_health(radar, now))
 
 
-CHECKS = (database, queue, models, disk, cameras)
+def _finding(name: str, health: Health) -> tuple[bool, str]:
+    return health.status == "working", f"{name}: {health.title.lower()}. {health.detail}".strip()
+
+
+CHECKS = (database, queue, models, disk, sensors)

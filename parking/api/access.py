@@ -62,10 +62,11 @@ class View(GenericAPIView):
         return camera
 
     def _find(self, model: type[Row], pk: int, visible: Callable[[], QuerySet[Row]]) -> Row:
-        """Every poll and frame comes through here, so a grant with no limits skips the ORM."""
-        unlimited = self.grant.all_lots and pk < 2**63
-        found = rows.first(model, "id = %s", pk) if unlimited else None
-        return found or get_object_or_404(visible(), pk=pk)
+        """Every poll and frame comes through here, so the usual grant skips the ORM."""
+        found = rows.first(model, "id = %s", pk) if pk < 2**63 else None
+        if found and self.grant.has_all_of(found.lot_id if isinstance(found, Camera) else pk):
+            return found
+        return get_object_or_404(visible(), pk=pk)
 
     def get_object(self) -> Any:
         found = super().get_object()

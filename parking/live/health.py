@@ -72,7 +72,7 @@ def health_of(camera: Camera, now: datetime) -> Health:
 def plain_health(sensor: Sensor, now: datetime) -> Health:
     """Of a sensor that is no camera."""
     if sensor.seen_at is None:
-        return Health("waiting")
+        return Health("waiting", "Send it a frame.")
     if sensor.fresh_until is None or sensor.fresh_until <= now:
         return Health("offline", "No readings arrive.", trouble=True)
     if sensor.fault:

@@ -7,8 +7,9 @@ from collections.abc import Collection
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models, transaction
 
+from parking import rows
 from parking.models.lots import Lot
-from parking.models.sensors import Camera
+from parking.models.sensors import Camera, Sensor
 from vision.errors import BadInput
 
 
@@ -37,12 +38,22 @@ class Grant(models.Model):
     def lot_ids(self) -> list[int]:
         return [lot.pk for lot in self.lots.all()]
 
+    def has_all_of(self, lot_id: int) -> bool:
+        """Whether it reaches that lot and every sensor there."""
+        name = self._meta.model_name
+        granted = f"SELECT 1 FROM parking_{name}_lots WHERE {name}_id = %s AND lot_id = %s"
+        return self.all_lots or bool(rows.fetch(granted, self.pk, lot_id))
+
     def visible_lots(self) -> models.QuerySet[Lot]:
         return Lot.objects.all() if self.all_lots else self.lots.all()
 
     def visible_cameras(self) -> models.QuerySet[Camera]:
         cameras = Camera.objects.all()
         return cameras if self.all_lots else cameras.filter(lot__in=self.lots.all())
+
+    def visible_others(self) -> models.QuerySet[Sensor]:
+        """The sensors that are no cameras."""
+        return Sensor.objects.filter(lot__in=self.visible_lots(), camera=None)
 
 
 class User(Grant, AbstractBaseUser):
@@ -70,6 +81,12 @@ class Token(Grant):
     def visible_cameras(self) -> models.QuerySet[Camera]:
         cameras = super().visible_cameras()
         return cameras if self.all_cameras else cameras.filter(tokens=self)
+
+    def visible_others(self) -> models.QuerySet[Sensor]:
+        return super().visible_others() if self.all_cameras else Sensor.objects.none()
+
+    def has_all_of(self, lot_id: int) -> bool:
+        return self.all_cameras and super().has_all_of(lot_id)
 
     @property
     def camera_ids(self) -> list[int]:

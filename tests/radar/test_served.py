@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from radar.simulation.bodies import walker
+from tests.fixtures.axe import assert_accessible
 from tests.fixtures.servers import eventually
 from tests.radar.street import MOUNT, PATTERNS, ROW, SHAPES, Street
 
@@ -102,3 +103,7 @@ def test_an_operator_sets_a_radar_up_in_the_browser(server, page):
     page.get_by_role("button", name="R1 is taken").click()
     expect(page.get_by_text("1 label: 0 free and 1 taken")).to_be_visible()
     expect(page.get_by_text("Readings do not count", exact=True)).to_be_visible()
+
+    page.get_by_role("link", name="Health").click()
+    expect(page.get_by_role("article")).to_contain_text("Not checked on site")
+    assert_accessible(page)

@@ -75,7 +75,7 @@ def test_the_doctor_names_what_is_wrong(server):
     with pytest.raises(subprocess.CalledProcessError) as failure:
         server.run("doctor")
     assert failure.value.returncode == 1
-    assert "FAULT Camera “Pole” of Unmapped has no map." in failure.value.output
+    assert "FAULT Camera “Pole” of Unmapped: no map yet." in failure.value.output
     assert "ok    The model finder loads." in failure.value.output
     assert server.run("doctor", "--quick") == "ok    A worker answers."
 

@@ -57,14 +57,12 @@ def site(
 
     from vision.classifiers.fitting import fit
     from vision.evaluation.cases import labelled, read_cases
+    from vision.photos import write_file
 
     if out.suffix != ".json" or out.name == "labels.json":
         raise BadInput(f"--out needs a name of its own that ends in .json, not {out}.")
     document = fit(kind, labelled(read_cases(folder, split=split)))
-    try:
-        out.write_text(json.dumps(document))
-    except OSError as error:
-        raise BadInput(f"Cannot write {out}: {error.strerror}.") from None
+    write_file(out, json.dumps(document).encode())
     if kind != "tuned":
         from vision.classifiers.histograms import Histograms
 

@@ -12,11 +12,11 @@ from rest_framework.response import Response
 from parking.api.access import EDITORS, STAFF, View
 from parking.clock import worker_answers
 from parking.live import disk, realignment
-from parking.live.health import TITLES, for_health, health_of
-from parking.models import Camera
+from parking.live.health import TITLES, Health, for_health, health_of, plain_health
+from parking.models import Camera, Sensor
 
 
-class CameraHealthSerializer(serializers.Serializer):
+class SensorHealthSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     status = serializers.CharField(help_text=f"One of {', '.join(TITLES)}.")
@@ -25,16 +25,20 @@ class CameraHealthSerializer(serializers.Serializer):
     trouble = serializers.BooleanField()
     trouble_since = serializers.DateTimeField(allow_null=True)
     seen_at = serializers.DateTimeField(allow_null=True)
-    picture_at = serializers.DateTimeField(allow_null=True)
     pace_s = serializers.FloatField(allow_null=True)
     stale_after_s = serializers.FloatField()
     spaces = serializers.IntegerField()
+
+
+class CameraHealthSerializer(SensorHealthSerializer):
+    picture_at = serializers.DateTimeField(allow_null=True)
     protocol = serializers.CharField(allow_null=True, help_text="Null if its frames are pushed.")
     node = serializers.CharField(allow_null=True, help_text="The edge node that reads it.")
 
 
 class LotHealthSerializer(serializers.Serializer):
     cameras = CameraHealthSerializer(many=True)
+    radars = SensorHealthSerializer(many=True)
     worker_answers = serializers.BooleanField()
     disk_free_bytes = serializers.IntegerField()
     disk_low = serializers.BooleanField()
@@ -45,12 +49,16 @@ class LotHealth(View):
     readers = STAFF
 
     def get(self, request: Request, lot: int) -> Response:
-        """How the lot's cameras are, and the server behind them."""
-        cameras = self.grant.visible_cameras().filter(lot=self.lot()).order_by("pk")
+        """How the lot's cameras and radars are, and the server behind them."""
+        site = self.lot()
+        radars = self.grant.visible_others().filter(lot=site).order_by("pk")
+        radars = radars.annotate(spaces=Count("outlines")).select_related("trouble")
+        cameras = self.grant.visible_cameras().filter(lot=site).order_by("pk")
         cameras = cameras.annotate(spaces=Count("outlines"), picture_at=F("picture__taken_at"))
         now, free = timezone.now(), disk.free_bytes()
         health = {
-            "cameras": [_described(camera, now) for camera in for_health(cameras)],
+            "cameras": [_described_camera(camera, now) for camera in for_health(cameras)],
+            "radars": [_described(radar, plain_health(radar, now)) for radar in radars],
             "worker_answers": worker_answers(),
             "disk_free_bytes": free,
             "disk_low": free < disk.LOW_BYTES,
@@ -58,16 +66,22 @@ class LotHealth(View):
         return Response(self.get_serializer(health).data)
 
 
-def _described(camera: Camera, now: datetime) -> dict:
-    health = health_of(camera, now)
-    connection, trouble = getattr(camera, "connection", None), getattr(camera, "trouble", None)
-    shown = ("id", "name", "seen_at", "picture_at", "pace_s", "spaces", "node")
+def _described(sensor: Sensor, health: Health) -> dict:
+    trouble = getattr(sensor, "trouble", None)
     return {
-        **{name: getattr(camera, name) for name in shown},
+        **{name: getattr(sensor, name) for name in ("id", "name", "seen_at", "pace_s", "spaces")},
         **vars(health),
         "title": health.title,
         "trouble_since": trouble.since if trouble and health.trouble else None,
-        "stale_after_s": camera.trust.total_seconds(),
+        "stale_after_s": sensor.trust.total_seconds(),
+    }
+
+
+def _described_camera(camera: Camera, now: datetime) -> dict:
+    connection = getattr(camera, "connection", None)
+    return {
+        **_described(camera, health_of(camera, now)),
+        **{name: getattr(camera, name) for name in ("picture_at", "node")},
         "protocol": connection and connection.url.partition(":")[0],
     }
 
