@@ -1,4 +1,4 @@
-"""A Celery worker and the clock that drives the periodic work."""
+"""Celery workers, and the clock that drives the periodic work."""
 
 import os
 import threading
@@ -17,31 +17,35 @@ THREADS = {"frames": os.cpu_count() or 1, "jobs": 3, "mask-rcnn": 1}
 """By queue."""
 
 
-def make_worker(queues: Sequence[str]) -> WorkController:
-    # An app remembers which queues it reads, so workers in one process each need their own.
-    app = make_app()
+def run_workers(queues: Sequence[str]) -> list[threading.Thread]:
+    """One for each queue, so that slow work never holds up a frame."""
     if "frames" in queues:
         # Each core has a frame of its own, so sharing one among them only adds work.
         os.environ.setdefault("ZENITH_THREADS", "1")
-    if not settings.REDIS_URL and "frames" not in queues:
+    return [in_background(worker.start) for worker in list(map(_worker, queues))]
+
+
+def embed_workers() -> None:
+    frames.release_claims()
+    mapping.release_claims()
+    radar_frames.release_claims()
+    run_workers(list(THREADS))
+
+
+def _worker(queue: str) -> WorkController:
+    # An app remembers which queues it reads, so workers in one process each need their own.
+    app = make_app()
+    if not settings.REDIS_URL and queue != "frames":
         app.conf.update(CELERY_BROKER_TRANSPORT_OPTIONS={"polling_interval": 0.1})
     return app.WorkController(
         pool_cls="threads",
-        concurrency=sum(THREADS[queue] for queue in queues),
-        queues=queues,
+        concurrency=THREADS[queue],
+        queues=[queue],
+        use_eventloop=False,  # a process has only one
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
     )
-
-
-def embed_workers() -> None:
-    """One for each queue, so that slow work never holds up a frame."""
-    frames.release_claims()
-    mapping.release_claims()
-    radar_frames.release_claims()
-    for worker in [make_worker([queue]) for queue in THREADS]:
-        in_background(worker.start)
 
 
 def keep_time(stop: threading.Event, queues: Sequence[str] = tuple(THREADS)) -> None:

@@ -1,6 +1,7 @@
 """Commands that start together, share a folder, or are stopped."""
 
 import signal
+import socket
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -12,6 +13,7 @@ from tests.cameras import HttpCamera
 from tests.films import film
 from tests.fixtures.scenes import photo_with, small_map, taken
 from tests.fixtures.servers import Server, eventually, free_port
+from zenith.worker import THREADS
 
 
 def readers(process):
@@ -73,3 +75,21 @@ def test_a_worker_that_is_stopped_finishes_its_frame(tmp_path, redis_url, number
         assert worker.wait(30) == 0
         assert taken(server.spaces(lot)) == {"4"}
         assert "Traceback" not in server.log.read_text()
+
+
+def test_a_webhook_that_hangs_holds_up_no_frame(tmp_path, redis_url):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as deaf,
+        Server(tmp_path, REDIS_URL=redis_url) as server,
+    ):
+        server.spawn("worker")
+        lot, camera = server.add_lot(small_map())
+        server.show(camera, photo_with())
+        hook = {"webhook_url": f"http://127.0.0.1:{deaf.getsockname()[1]}/"}
+        server.call("PATCH", f"lots/{lot}/alerts/", json=hook)
+        for _ in range(sum(THREADS.values())):
+            server.call("POST", f"lots/{lot}/alerts/test/")
+        server.show(camera, photo_with("4"))
+        incidents = server.call("GET", f"lots/{lot}/incidents/")["results"]
+        assert len(incidents) == sum(THREADS.values())
+        assert not any(sent["error"] for each in incidents for sent in each["deliveries"])

@@ -80,15 +80,21 @@ def worker(
     if not os.environ.get("REDIS_URL"):
         raise BadInput("A worker needs REDIS_URL. Without it, `zenith serve` runs its own.")
     start_django(data_dir)
-    from zenith.worker import THREADS, in_background, keep_time, make_worker
+    from zenith.worker import THREADS, in_background, keep_time, run_workers
 
     if unknown := set(queue or ()) - set(THREADS):
         raise BadInput(f"There is no queue {unknown.pop()!r}; there are {', '.join(THREADS)}.")
-    stop, queues = until_stopped(), queue or ["frames", "jobs"]
+    stop, queues = until_stopped(), list(dict.fromkeys(queue or ["frames", "jobs"]))
     in_background(keep_time, stop, queues)
     for service in (memory.give_back_memory, _wind_down):
         in_background(service, stop)
-    make_worker(queues).start()
+    threads = run_workers(queues)
+    # With one of them gone, the process ends so that it can be started anew.
+    while all(thread.is_alive() for thread in threads) and not stop.wait(1):
+        pass
+    stop.set()
+    for thread in threads:
+        thread.join()
 
 
 def _wind_down(stop: threading.Event) -> None:
