@@ -23,6 +23,8 @@ def dca1000_frames(data: bytes, profile: Profile) -> np.ndarray:
     settings = profile.document
     if settings.get("lvds_headers"):
         raise BadInput("Record with the headers switched off in lvdsStreamCfg.")
+    if settings.get("interleaved"):
+        raise BadInput("Record with the receivers not interleaved: set that in adcbufCfg.")
     chirps = int(parse_number(settings["chirps_per_frame"], "chirps_per_frame", 1, 4096))
     frame_bytes = chirps * len(profile.x) * profile.samples * 4
     if len(data) % frame_bytes or profile.samples % 2:

@@ -50,6 +50,7 @@ def profile_of_config(text: str) -> dict[str, Any]:
         "virtual_z_half_wavelengths": [z for _, z in places for _ in receivers],
         "chirps_per_frame": loops,
         "q_first": commands.get("adcbufCfg", [[0] * 4])[-1][2] == 1,
+        "interleaved": commands.get("adcbufCfg", [[1] * 4])[-1][3] == 0,
         "lvds_headers": commands.get("lvdsStreamCfg", [[0] * 3])[-1][1] == 1,
     }
 

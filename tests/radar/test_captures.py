@@ -34,6 +34,12 @@ def test_the_order_of_i_and_q_follows_the_config():
     assert np.allclose(read_frames(dca1000(FRAME, q_first=False), profile), FRAME, atol=1)
 
 
+def test_a_recording_with_interleaved_receivers_is_refused():
+    profile = read_profile(CONFIG.replace(b"-1 0 1 1 1", b"-1 0 1 0 1"))
+    with pytest.raises(BadInput, match="not interleaved"):
+        read_frames(dca1000(FRAME), profile)
+
+
 def test_axes_may_come_in_any_order():
     profile = parse_profile({**PAPER, "axes": ["sample", "rx", "chirp", "tx"]})
     frame = echo(profile, 9, 0) * np.arange(72)[:, None]
