@@ -57,6 +57,17 @@ function pin(kind, [x, y], name, ...shapes) {
     svg("g", { class: `pin ${kind}` }, shapes, name ? svg("text", { class: "name", y: 26 }, name) : null));
 }
 
+/** On a small plan, a name that would be cut off or would run into another pin is left out. */
+function hideCrampedNames(pins, frame) {
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const boxes = [...pins.querySelectorAll("rect, circle, .name")].map((part) => [part, part.getBoundingClientRect()]);
+  for (const [name, box] of boxes.filter(([part]) => part.matches(".name"))) {
+    const cut = box.left < frame.left || box.right > frame.right || box.bottom > frame.bottom;
+    const crowded = boxes.some(([part, other]) => part.parentNode !== name.parentNode && meet(box, other));
+    name.style.visibility = cut || crowded ? "hidden" : "";
+  }
+}
+
 const entrancePin = ({ point, name }) =>
   pin("entrance", point, name, svg("rect", { x: -11, y: -11, width: 22, height: 22, rx: 6 }), svg("path", { d: "M-6 0h8M-1-4l4 4-4 4M6-6v12" }));
 
@@ -89,13 +100,13 @@ export class Plan {
     new ResizeObserver(() => this.#show(this.#view)).observe(this.element);
   }
 
-  /** Draw a plan document afresh, with no states. An `extent` ([x, y, width, height]) fixes what is shown. */
-  draw({ spaces, entrances = [], access_points: accessPoints = [], aisles = [], extent }) {
+  /** Draw a plan document afresh, with no states. An `extent` ([x, y, width, height]) fixes what is shown, and `including` adds points to it. */
+  draw({ spaces, entrances = [], access_points: accessPoints = [], aisles = [], extent, including = [] }) {
     this.#spaces = new Map(spaces.map((space) => {
       const element = svg("path", { class: "space", d: `${path(space.shape)}Z`, "data-id": space.id, "data-label": space.label });
       return [space.id, { ...space, centre: mean(space.shape), element }];
     }));
-    const points = [...spaces.flatMap((space) => space.shape), ...aisles.flatMap((aisle) => aisle.points),
+    const points = [...including, ...spaces.flatMap((space) => space.shape), ...aisles.flatMap((aisle) => aisle.points),
       ...[...entrances, ...accessPoints].flatMap(({ point: [x, y] }) => [[x - NAME_M, y], [x + NAME_M, y + NAME_M]])];
     this.#whole = extent ?? bounds(points.length ? points : [[0, 0]], MARGIN_M);
     const shapes = document.createDocumentFragment();
@@ -181,6 +192,7 @@ export class Plan {
     const scale = Math.min(width / view[2], height / view[3]);
     if (!scale) return;
     for (const layer of [this.#layers.pins, this.#layers.marks]) layer.style.setProperty("--px", 1 / scale);
+    hideCrampedNames(this.#layers.pins, this.element.getBoundingClientRect());
     // Text is the slow part of a large lot, so only the labels that can be read are made.
     const [x, y] = [view[0] + view[2] / 2, view[1] + view[3] / 2];
     const seen = ({ centre }) => Math.abs(centre[0] - x) < width / scale / 2 + 3 && Math.abs(centre[1] - y) < height / scale / 2 + 3;

@@ -62,14 +62,14 @@ class Card {
   showPicture(sensor) {
     this.view.classList.toggle("old", ["offline", "outdated"].includes(sensor.status));
     if (!sensor.picture_at) {
-      this.view.replaceChildren(sensor.radar ? "A radar takes no photos" : sensor.node ? "Pictures stay on the edge node" : "No picture yet");
+      this.view.replaceChildren(sensor.node ? "Pictures stay on the edge node" : "No picture yet");
       return;
     }
     const takenAt = Date.parse(sensor.picture_at);
     if (sensor.status === this.sensor?.status && takenAt - this.pictureAt < PICTURE_EVERY_MS) return;
     this.pictureAt = takenAt;
     const image = $("img", this.view) ?? h("img", { loading: "lazy" });
-    Object.assign(image, { alt: `The latest picture from ${sensor.name}`, src: `/api/v1/cameras/${sensor.id}/picture/?at=${takenAt}` });
+    Object.assign(image, { alt: `The latest picture from ${sensor.name}`, src: `/api/v1/${sensor.radar ? "radars" : "cameras"}/${sensor.id}/picture/?at=${takenAt}` });
     if (!image.isConnected) this.view.replaceChildren(image);
   }
 }
@@ -90,7 +90,7 @@ function say(element, text) {
 
 async function refresh(signal) {
   const health = await api(`lots/${lot}/health/`, { signal });
-  const sensors = [...health.cameras, ...health.radars.map((radar) => ({ ...radar, radar: true }))];
+  const sensors = [...health.cameras, ...health.radars.map((radar) => ({ ...radar, radar: true, picture_at: radar.seen_at }))];
   for (const sensor of sensors) {
     if (!cards.has(sensor.id)) cards.set(sensor.id, new Card(sensor));
     cards.get(sensor.id).show(sensor);

@@ -36,10 +36,7 @@ export class Aim {
   show(radar, plan) {
     this.#range = radar.range_m;
     const reach = Math.min(radar.range_m[1], 60);
-    const points = [...plan.spaces.flatMap((space) => space.shape), [radar.x_m - reach, radar.y_m - reach], [radar.x_m + reach, radar.y_m + reach]];
-    const [xs, ys] = [0, 1].map((k) => points.map((point) => point[k]));
-    const [left, top] = [Math.min(...xs) - 2, Math.min(...ys) - 2];
-    this.plan.draw({ ...plan, extent: [left, top, Math.max(...xs) + 2 - left, Math.max(...ys) + 2 - top] });
+    this.plan.draw({ ...plan, including: [-reach, reach].map((way) => [radar.x_m + way, radar.y_m + way]) });
     fillForm(this.form, radar);
     this.#draw();
   }
