@@ -17,6 +17,8 @@ from vision.fit import Vehicle
 
 HOLDS_AT_ONCE = 2
 HOLDS_AN_HOUR = 15
+ASKS_AN_HOUR = 60
+"""Refusals too are stored, and counted in the reports."""
 
 
 def visitor_at(address: str) -> str:
@@ -35,7 +37,7 @@ def check_permit(guidance: Guidance, vehicle: Vehicle, code: str) -> None:
 
 def check_limits(lot: Lot, guidance: Guidance, visitor: str, swapping: Hold | None = None) -> None:
     hour = lot.holds.filter(created_at__gt=timezone.now() - timedelta(hours=1), visitor=visitor)
-    if hour.exclude(space=None).count() >= HOLDS_AN_HOUR:
+    if hour.exclude(space=None).count() >= HOLDS_AN_HOUR or hour.count() >= ASKS_AN_HOUR:
         raise Throttled(detail=_("You have asked for too many spaces. Try again later."))
     if swapping and swapping.outcome == Hold.Outcome.OPEN:
         return

@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 
 from parking import maps
 from tests.fixtures.lots import FREE, row_map
@@ -28,6 +29,13 @@ def test_a_visitor_cannot_keep_renewing(roomy, phone, anyone, clock):
     assert [anyone.post(url).status_code for _ in range(15)] == [200] * 14 + [429]
     clock.tick(200)
     assert phone().status_code == anyone.post(url).status_code == 429
+
+
+def test_a_visitor_cannot_fill_the_reports_with_refusals(roomy, phone, lot):
+    for _ in range(70):
+        cache.clear()  # of the limit on each minute
+        answer = phone(length_m=12)
+    assert (answer.status_code, lot.holds.count()) == (429, 60)
 
 
 def test_a_key_never_yields_the_ticket_of_somebody_else(roomy, phone, ask):
