@@ -13,7 +13,6 @@ from vision.render.vehicles import Vehicle
 from vision.runtime import WEIGHTS
 from vision.training.cutouts import cut_by_labels, cut_out, fit_shapes
 from vision.training.photos import HELD_OUT_SITES, STREET_SETS, street_photos
-from vision.vehicles import load_detector
 from vision.vehicles.finder import Finder
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -34,12 +33,13 @@ def fleets() -> Iterator[tuple[str, list[Vehicle]]]:
             yield f"{len(cars)} real, {view}, cut by {name}", cars
 
 
-def main() -> None:
-    detector = load_detector()
+def score(detector: str) -> None:
     photos = list(read_cases(DATA / "overhead/stalls", "overhead"))
-    print(f"{'Real photos':38}{'spaces':>8}{'right':>9}{'false free':>12}{'unknown':>9}")
+    print(
+        f"\n{'Real photos, ' + detector:38}{'spaces':>8}{'right':>9}{'false free':>12}{'unknown':>9}"
+    )
     for condition in (None, *CONDITIONS):
-        found = score_detector("default", spoilt(photos, condition), detector).figures
+        found = score_detector(detector, spoilt(photos, condition), detector).figures
         print(
             f"{condition or 'as taken':38}{found['spaces']:8}{found['accuracy']:9.2%}"
             f"{found['false_free']:12}{found['unknown']:9}"
@@ -48,7 +48,7 @@ def main() -> None:
     print(f"\n{'Rendered, four states':38}{'states':>8}{'area':>9}{'recall':>12}{'precision':>11}")
     draws = [(f"drawn cars, seed {seed}", [], seed) for seed in range(5)]
     for name, cars, seed in draws + [(name, cars, 0) for name, cars in fleets()]:
-        found = score_detector("default", four_state_cases(cars, seed), detector).figures
+        found = score_detector(detector, four_state_cases(cars, seed), detector).figures
         print(
             f"{name:38}{found['state_accuracy']:8.2%}{found['area_accuracy']:9.2%}"
             f"{found['recall']:12.2%}{found['precision']:11.2%}"
@@ -56,4 +56,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for name in ("default", "slim"):
+        score(name)

@@ -142,10 +142,11 @@ class BaseAnalyser(ABC):
 class Analyser(BaseAnalyser):
     """For a view from above: finds the vehicles, and measures how much of each space they take."""
 
-    def __init__(self, space_map: SpaceMap, detector: Detector | None = None) -> None:
+    def __init__(self, space_map: SpaceMap, detector: Detector | str = "default") -> None:
         super().__init__(space_map)
-        self._detector = detector or load_detector()
         self._windows = self._plan(self._visible)
+        ground_m2 = sum(window.cost for window in self._windows)
+        self._detector = detector if callable(detector) else load_detector(detector, ground_m2)
         self._slanted = suggest_view(space_map) == "angled"
         self._centres = shapely.STRtree(shapely.points(self.layout.frames.centres))
         self._masks = [shapely.Polygon(mask) for mask in space_map.privacy_masks]

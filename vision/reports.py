@@ -69,5 +69,6 @@ def _reading(value: object) -> Reading:
         given.get("occupied"),
         given.get("holds_centre", False),
         room=room,
+        in_doubt=False,
         **measures,
     )

@@ -17,7 +17,8 @@ def analyser_maker(
 ) -> Callable[[SpaceMap], BaseAnalyser]:
     """Loads the detector for an overhead view, or the classifier for an angled one."""
     if view == "overhead":
-        return partial(Analyser, detector=load_detector(detector))
+        load_detector(detector)  # so that a wrong name is told before any photo is read
+        return partial(Analyser, detector=detector)
     if view == "angled":
         return partial(AngledAnalyser, classifier=load_classifier(classifier))
     raise BadInput(f"The view must be overhead or angled, not {shown(view)}.")

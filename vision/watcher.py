@@ -81,7 +81,7 @@ class Watcher:
         self,
         space_map: SpaceMap,
         reference: Image | None = None,
-        detector: Detector | None = None,
+        detector: Detector | str = "default",
         live: bool = True,
         analyser: BaseAnalyser | None = None,
     ) -> None:

@@ -18,7 +18,7 @@ from vision.evaluation.report import Mistake, Report, interval, mistake
 from vision.geometry import Points
 from vision.mapping.scoring import Score
 from vision.readings import Reading, State
-from vision.vehicles import Detector
+from vision.vehicles import Detector, load_detector
 
 Look = tuple[dict[str, Reading], Points]
 """The readings of a picture's spaces, and the outlines of its vehicles."""
@@ -27,7 +27,7 @@ _VERDICTS = {False: "false_free", True: "false_occupied", None: "unknown"}
 _WORDS = {False: "free", True: "occupied", None: "unknown"}
 
 
-def score_detector(name: str, cases: Iterable[Case], detector: Detector) -> Report:
+def score_detector(name: str, cases: Iterable[Case], detector: Detector | str) -> Report:
     return score_looks(name, cases, partial(_prepare, detector))
 
 
@@ -70,10 +70,10 @@ def score_looks(
     return Report(name, figures, mistakes)
 
 
-def _prepare(detector: Detector, case: Case) -> Callable[[], Look]:
+def _prepare(detector: Detector | str, case: Case) -> Callable[[], Look]:
     if not case.space_map.spaces:
-        scale = case.metres_per_pixel
-        return lambda: ({}, detector(case.image, scale).outlines)
+        detect = detector if callable(detector) else load_detector(detector)
+        return lambda: ({}, detect(case.image, case.metres_per_pixel).outlines)
     return _analysing(Analyser(case.space_map, detector), case)
 
 

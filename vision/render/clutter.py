@@ -109,7 +109,7 @@ def scatter_overhead(canvas: Canvas, layout: Layout, sun: Sun, rng: Generator) -
 
 def plant_decoys(canvas: Canvas, layout: Layout, sun: Sun, rng: Generator) -> None:
     """Flat shapes and people just where a vehicle would stand, so that place proves nothing."""
-    share = rng.uniform(0.1, 0.5)
+    share = rng.uniform(0.1, 0.8)
     for space in layout.spaces():
         if rng.random() > share:
             continue
@@ -118,16 +118,28 @@ def plant_decoys(canvas: Canvas, layout: Layout, sun: Sun, rng: Generator) -> No
         if luck < 0.25:
             _draw_person(canvas, centre + rng.normal(0, 0.5, 2), sun, rng)
             continue
-        length, width = rng.uniform((1.5, 0.8), (5, 2.3))
-        shape = oval(length, width, squareness=2 / rng.uniform(0.05, 1) ** 1.5)
-        shape = blob(rng, length, width, roughness=0.12) if rng.random() < 0.25 else shape
-        if luck < 0.78:  # A shadow, a wet patch or new asphalt.
-            colour, opacity = rng.uniform(0, 22, 3), rng.uniform(0.25, 0.8)
-        else:  # The sky in a puddle, or paint.
-            colour = rng.uniform(110, 235) * rng.normal((1.05, 1, 0.92), rng.choice([0.03, 0.25]))
-            opacity = rng.uniform(0.35, 0.95)
-        shape = placed(shape, centre, np.arctan2(y, x) + rng.normal(0, 0.1))
-        canvas.fill([shape], colour, opacity, rng.uniform(0.1, 0.55) ** 2)
+        turn = np.arctan2(y, x) + rng.normal(0, rng.choice([0.1, 0.6]))
+        _draw_flat(canvas, centre, turn, rng)
+
+
+def _draw_flat(canvas: Canvas, centre: Points, turn: float, rng: Generator) -> None:
+    luck, softness = rng.random(), rng.uniform(0.1, 0.55) ** 2
+    length, width = rng.uniform((1.5, 0.8), (5.5, 4.5 if luck < 0.15 else 2.3))
+    ragged = blob(rng, length, width, roughness=rng.uniform(0.08, 0.4))
+    smooth = oval(length, width, squareness=2 / rng.uniform(0.05, 1) ** 1.5)
+    dark = rng.uniform(0, 25, 3), rng.uniform(0.25, 0.8)
+    light = rng.uniform(110, 235) * rng.normal((1.05, 1, 0.92), rng.choice([0.03, 0.25]))
+    if luck < 0.55:  # A shadow, a wet patch or new asphalt.
+        shape = ragged if luck < 0.25 else smooth
+        canvas.fill([placed(shape, centre, turn)], *dark, softness)
+    elif luck < 0.7:  # Paint, or a dry patch.
+        shape = ragged if luck < 0.6 else smooth
+        canvas.fill([placed(shape, centre, turn)], light, rng.uniform(0.35, 0.95), softness)
+    else:  # A puddle that mirrors the sky, inside its wet rim.
+        canvas.fill([placed(ragged, centre, turn)], *dark, softness / 2)
+        sky = rng.uniform(130, 235) * rng.normal((1.08, 1, 0.92), 0.04)
+        water = placed(ragged * rng.uniform(0.55, 0.9), centre, turn)
+        canvas.fill([water], sky, rng.uniform(0.3, 0.8), softness / 4)
 
 
 def cast_far_shadows(canvas: Canvas, rng: Generator) -> None:

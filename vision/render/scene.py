@@ -58,13 +58,14 @@ def random_scene(
     px_per_m: float = 12.0,
     library: Library | None = None,
     layout: Layout | None = None,
+    empty: bool = False,
 ) -> Scene:
-    """Rows lie level: `camera.random_view` turns and tilts them."""
+    """Rows lie level: `camera.random_view` turns and tilts them. An `empty` one has only decoys."""
     library, layout = library or Library(), layout or random_layout(rng, size_m)
     lot = random_lot(rng, layout, px_per_m, library)
-    if rng.random() < 0.6:
+    if empty or rng.random() < 0.6:
         clutter.plant_decoys(lot.ground, layout, lot.sun, rng)
-    vehicles = _traffic(rng, layout, library)
+    vehicles = [] if empty else _traffic(rng, layout, library)
     canvas = lot.canvas(vehicles)
     clutter.scatter_overhead(canvas, layout, lot.sun, rng)
     if rng.random() < 0.4:
@@ -118,7 +119,7 @@ def _lay_floor(canvas: Canvas, space: Points, floor: Image) -> None:
 
 
 def _traffic(rng: Generator, layout: Layout, library: Library) -> list[Vehicle]:
-    full, careless = rng.uniform(0.15, 1.05), rng.choice([0.03, 0.1, 0.35])
+    full, careless = rng.uniform(0, 1.05), rng.choice([0.03, 0.1, 0.35])
     real = rng.choice([0, 0.6, 1], p=[0.2, 0.4, 0.4]) if library.cutouts else 0
     slanted = rng.random() < 0.3
 

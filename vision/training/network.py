@@ -30,13 +30,13 @@ class Block(nn.Module):
 class ResNet(nn.Module):
     """The first stages of ResNet-18. Takes N × H × W × 3 bytes as OpenCV holds them."""
 
-    def __init__(self, stages: int = 3, pretrained: bool = True) -> None:
+    def __init__(self, stages: int = 3, pretrained: bool = True, stem: int = 64) -> None:
         super().__init__()
-        self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
-        self.bn1 = nn.BatchNorm2d(64)
-        self.widths = [64 * 2**stage for stage in range(stages)]
+        self.conv1 = nn.Conv2d(3, stem, 7, 2, 3, bias=False)
+        self.bn1 = nn.BatchNorm2d(stem)
+        self.widths = [stem * 2**stage for stage in range(stages)]
         for number, width in enumerate(self.widths, 1):
-            first = Block(64, 64) if number == 1 else Block(width // 2, width, 2)
+            first = Block(stem, stem) if number == 1 else Block(width // 2, width, 2)
             self.add_module(f"layer{number}", nn.Sequential(first, Block(width, width)))
         if pretrained:
             self._load_imagenet()
@@ -63,21 +63,29 @@ class ResNet(nn.Module):
 class DenseNetwork(nn.Module):
     """Gives N × `outputs` × H/4 × W/4 raw values. H and W must be multiples of 16."""
 
-    def __init__(self, outputs: int, width: int = 48, pretrained: bool = True) -> None:
+    def __init__(
+        self, outputs: int, width: int = 48, pretrained: bool = True, stem: int = 64
+    ) -> None:
         super().__init__()
-        self.body = ResNet(3, pretrained)
+        self.body = ResNet(3, pretrained, stem)
         self.sides = nn.ModuleList(convolution(inputs, width, 1) for inputs in self.body.widths)
         self.blends = nn.ModuleList(convolution(width, width, 3) for _ in range(3))
         self.head = nn.Conv2d(width, outputs, 1)
         nn.init.normal_(self.head.weight, std=0.01)
 
     def forward(self, images: Tensor) -> Tensor:
+        return self.read(self.pyramid(images)[-1])
+
+    def pyramid(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """Its features at strides 8 and 4."""
         fine, middle, coarse = (s(x) for s, x in zip(self.sides, self.body(images), strict=True))
-        x = self.blends[0](middle + functional.interpolate(coarse, scale_factor=2))
-        x = self.blends[1](fine + functional.interpolate(x, scale_factor=2))
-        x = self.blends[2](x)
-        with torch.autocast(x.device.type, enabled=False):  # Sizes need more than 8 bits.
-            return self.head(x.float())
+        middle = self.blends[0](middle + functional.interpolate(coarse, scale_factor=2))
+        fine = self.blends[1](fine + functional.interpolate(middle, scale_factor=2))
+        return middle, self.blends[2](fine)
+
+    def read(self, fine: Tensor) -> Tensor:
+        with torch.autocast(fine.device.type, enabled=False):  # Sizes need more than 8 bits.
+            return self.head(fine.float())
 
 
 def convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vision.geometry import Points, norms, project
 from vision.render.camera import photograph, random_conditions, random_view
 from vision.render.canvas import box, direction, pick, placed
-from vision.render.scene import Library, random_scene
+from vision.render.scene import Library, Scene, random_scene
 from vision.training.photos import UNKNOWN_CLASS, Photo
 from vision.vehicles import CLASSES
 from vision.vehicles.finder import PX_PER_M, STRIDE, TYPICAL_PX, level
@@ -20,6 +20,8 @@ SIDE = 128
 _CELLS = SIDE // STRIDE
 _MIDDLES = (np.arange(_CELLS, dtype=np.float32) + 0.5) * STRIDE
 _RENDERED_SHARE = 0.72
+_EMPTY_SHARE = 0.25
+"""With no car in it, a picture is stretched until its shadows are as black as one."""
 _POOL = 40
 _MUST_SHOW, _MAY_SHOW = 0.14, 0.05
 """A vehicle that shows between these shares of itself is neither a target nor background."""
@@ -41,7 +43,10 @@ def samples(
 
 
 def rendered_photo(rng: Generator, library: Library) -> Photo:
-    scene = random_scene(rng, (50, 50), 10, library)
+    return photo_of(random_scene(rng, (50, 50), 10, library, empty=rng.random() < _EMPTY_SHARE))
+
+
+def photo_of(scene: Scene) -> Photo:
     classes = np.array([CLASSES.index(vehicle.kind) for vehicle in scene.vehicles], np.intp)
     trust = np.array([0.4 if v.kind == "obstacle" else 1.0 for v in scene.vehicles])
     return Photo(scene.image, scene.px_per_m, scene.vehicle_outlines, classes, trust)

@@ -29,25 +29,29 @@ class Vehicles:
 Detector = Callable[[Image, float], Vehicles]
 """Takes a picture and its rough metres per pixel; answers in that picture's pixels."""
 
-DETECTORS = ("default", "mask-rcnn")
+DETECTORS = ("default", "slim", "mask-rcnn")
+SLIM_FROM_M2 = 6000.0
+"""About 200 spaces. Over less ground the full finder, which is a little surer, costs little."""
 
 
-def load_detector(name: str = "default") -> Detector:
-    """The detector of that name, which is loaded once and shared."""
+def load_detector(name: str = "default", ground_m2: float = 0) -> Detector:
+    """The detector of that name, loaded once and shared. Over much ground the default is `slim`."""
     if name not in DETECTORS:
-        raise BadInput(f"There is no detector called {name!r}: choose {' or '.join(DETECTORS)}")
+        raise BadInput(f"There is no detector called {name!r}: choose {', '.join(DETECTORS)}")
     if name == "mask-rcnn":
         from vision.vehicles import mask_rcnn
 
         return mask_rcnn.load()
-    return _finder()
+    slim = name == "slim" or ground_m2 >= SLIM_FROM_M2
+    return _finder("slim-finder.onnx" if slim else "finder.onnx")
 
 
 @cache
-def _finder() -> Detector:
+def _finder(model: str) -> Detector:
     # Imported here so that the types above cost no ONNX Runtime.
     from vision.runtime import WEIGHTS
-    from vision.vehicles.finder import Finder
+    from vision.vehicles.finder import EAGER, Finder
     from vision.vehicles.outliner import Outliner
 
-    return Outliner(WEIGHTS / "outliner.onnx", Finder(WEIGHTS / "finder.onnx"))
+    finder = Finder(WEIGHTS / model, EAGER)
+    return Outliner(WEIGHTS / "outliner.onnx", WEIGHTS / "checker.onnx", finder)

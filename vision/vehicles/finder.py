@@ -1,4 +1,4 @@
-"""The default vehicle finder: a small int8 network on ONNX Runtime.
+"""The vehicle finder, full or slim: a small int8 network on ONNX Runtime.
 
 The network sees the picture at `PX_PER_M` and answers for each cell of `STRIDE` pixels with the
 channels below. A vehicle that the frame cuts is described by the part that shows.
@@ -18,6 +18,8 @@ from vision.vehicles import CLASSES, Vehicles
 PX_PER_M = 6.0
 STRIDE = 4
 THRESHOLD = 0.35
+EAGER = 0.2
+"""The threshold when a checker follows."""
 
 HEAT = 0
 """The logit of a centre lying here."""
@@ -28,6 +30,8 @@ TYPICAL_PX = np.array([4.5, 1.8]) * PX_PER_M
 
 _MOST_PIXELS = 16e6
 """About 670 m square, at which the network needs some 600 MB."""
+_CLASS_PRIORS = np.array([[0], [0], [-2], [-2]])
+"""The last two are learnt from drawings alone, and a car taken for an obstacle has no stay."""
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, -1)
 
 
@@ -93,7 +97,7 @@ def decode(maps: NDArray[np.float32], threshold: float) -> Vehicles:
     return Vehicles(
         rectangles(centres, lengths, widths, angles)[keep],
         heat.max(axis=1)[keep].astype(np.float32),
-        mean[KIND].argmax(axis=0)[keep],
+        (mean[KIND] + _CLASS_PRIORS).argmax(axis=0)[keep],
     )
 
 

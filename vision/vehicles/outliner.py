@@ -2,7 +2,8 @@
 
 The finder sees a car under 30 pixels long, which is enough to place it but not to measure it. Here
 each one is turned level and enlarged to fill a patch, and a tiny network says how far its body
-reaches along each of `RAYS`.
+reaches along each of `RAYS`. At the finder's scale a shadow also looks like a black car, so a
+second one checks the patches of those that the finder was not sure of.
 """
 
 from dataclasses import replace
@@ -22,9 +23,11 @@ VIEW = np.array([1.3, 1.55])
 """How many of the box's lengths and widths a patch takes in."""
 FINEST_PX_PER_M = 26.0
 
+SURE = 0.8
 _LEAST_DETAIL = 2.0
 """In grey levels. Held-out real cars have 6 or more, and about 3 when hazy and soft at once."""
-_SURE = 0.5
+_LEAST_LOG_ODDS = -2.5
+"""A lost vehicle frees its space, so the two networks must be far surer than not."""
 
 _QUARTER = np.array([[1, 0.3], [1, 0.68], [1, 0.94], [0.85, 1], [0.45, 1]])
 RAYS = np.vstack([_QUARTER, _QUARTER[::-1] * (-1, 1), -_QUARTER, _QUARTER[::-1] * (1, -1)])
@@ -34,8 +37,8 @@ RAYS = np.vstack([_QUARTER, _QUARTER[::-1] * (-1, 1), -_QUARTER, _QUARTER[::-1] 
 class Outliner:
     """A `Detector` that gives contours in place of the rectangles of another."""
 
-    def __init__(self, model: Path, find: Detector) -> None:
-        self.session, self.find = open_session(model), find
+    def __init__(self, model: Path, checker: Path, find: Detector) -> None:
+        self.session, self.checker, self.find = open_session(model), open_session(checker), find
 
     def __call__(self, image: Image, metres_per_pixel: float) -> Vehicles:
         shrunk = 1
@@ -47,24 +50,31 @@ class Outliner:
         if not len(found):
             return replace(found, outlines=np.empty((0, len(RAYS), 2)))
         raw = patches(image, found.outlines)
-        levelled = level(raw)
-        feed = levelled.reshape(-1, *PATCH[::-1], 3)
+        raw, feed = (stack.reshape(-1, *PATCH[::-1], 3) for stack in (raw, level(raw)))
         (maps,) = self.session.run(None, {"images": feed})
         outlines = contours(found.outlines, maps[:, :, 0, 0]) * shrunk
-        # The roof of a van or the floor of a skip may be flat. A car has glass.
-        suspect = (found.classes == CLASSES.index("car")) | (found.scores < _SURE)
-        keep = ~(suspect & _flat(raw, levelled))
+        keep = found.scores >= SURE
+        if len(doubts := np.flatnonzero(~keep)):
+            # The roof of a van or the floor of a skip may be flat. A car has glass.
+            cars = found.classes[doubts] == CLASSES.index("car")
+            flat = cars & _flat(raw[doubts], feed[doubts])
+            keep[doubts] = ~flat & self._checked(feed[doubts], found.scores[doubts])
         return Vehicles(outlines[keep], found.scores[keep], found.classes[keep])
+
+    def _checked(self, feed: Image, scores: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """The finder has seen the surroundings too, so its log odds count twice."""
+        (checks,) = self.checker.run(None, {"images": feed})
+        return checks.ravel() + 2 * np.log(scores / (1 - scores)) > _LEAST_LOG_ODDS
 
 
 def _flat(raw: Image, levelled: Image) -> NDArray[np.bool_]:
     """Which patches have nothing in their middles: shadows, puddles and paint of a car's size."""
     width, height = PATCH[0] // 4, PATCH[1] // 4
-    grey = cv2.cvtColor(levelled, cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(levelled.reshape(-1, PATCH[0], 3), cv2.COLOR_BGR2GRAY)
     coarse = cv2.resize(grey, (width, len(grey) // 4), interpolation=cv2.INTER_AREA)
     detail = coarse.reshape(-1, height, width)[:, 3:7, 5:15].std(axis=(1, 2))
     # Past the sensor's range anything is flat.
-    brightness = raw[PATCH[1] // 2 :: PATCH[1], PATCH[0] // 2].mean(axis=1)
+    brightness = raw[:, PATCH[1] // 2, PATCH[0] // 2].mean(axis=1)
     return (detail < _LEAST_DETAIL) & (brightness > 15) & (brightness < 245)
 
 

@@ -84,7 +84,6 @@ def _scorers(
     from vision.evaluation.outlines import score_mapper
     from vision.evaluation.spaces import score_classifier, score_detector
     from vision.mapping import METHODS, map_spaces
-    from vision.vehicles import load_detector
 
     if bool(mappers) + bool(detectors) + bool(classifiers) > 1:
         raise BadInput("Score detectors, classifiers or mappers: their figures do not compare.")
@@ -96,7 +95,7 @@ def _scorers(
         loaded = {name: load_classifier(read_choice(name)) for name in classifiers or ["default"]}
         return [partial(score_classifier, name, classifier=c) for name, c in loaded.items()]
     names = detectors or ["default"]
-    return [partial(score_detector, name, detector=load_detector(name)) for name in names]
+    return [partial(score_detector, name, detector=name) for name in names]
 
 
 def _print_tables(reports: "list[Report]") -> None:

@@ -13,6 +13,7 @@ from vision.training import finder, objective, photos
 from vision.training.loop import Plan, fit
 from vision.training.outliner import ray_lengths
 from vision.training.samples import SIDE, targets
+from vision.vehicles import outliner
 from vision.vehicles.finder import STRIDE, Finder, decode
 from vision.vehicles.outliner import RAYS, Outliner
 
@@ -92,13 +93,16 @@ def test_a_short_run_ends_in_models_that_load(data, tmp_path, monkeypatch):
         (folder / "labels.json").write_text(json.dumps({"images": few}))
     monkeypatch.setattr(finder, "new_network", lambda: objective.new_network(pretrained=False))
     monkeypatch.setattr(finder, "_CALIBRATION_PIXELS", 2e5)
-    boxes, contours = finder.train_finder(tmp_path, tmp_path / "run", Plan(4, batch=2))
-    found = Outliner(contours, Finder(boxes, threshold=0.001))(np.zeros((90, 90, 3), np.uint8), 0.1)
-    assert len(found) and np.isfinite(found.outlines).all()
-    assert "CC BY-SA" in boxes.with_suffix(".md").read_text()
+    *finders, contours, checks = finder.train_finder(tmp_path, tmp_path / "run", Plan(4, batch=2))
+    monkeypatch.setattr(outliner, "_LEAST_LOG_ODDS", -99)  # so young a finder is sure of nothing
+    for boxes in finders:
+        detect = Outliner(contours, checks, Finder(boxes, threshold=0.001))
+        found = detect(np.zeros((90, 90, 3), np.uint8), 0.1)
+        assert len(found) and np.isfinite(found.outlines).all()
+        assert "CC BY-SA" in boxes.with_suffix(".md").read_text()
 
 
-@pytest.mark.parametrize("name", ["finder", "outliner"])
+@pytest.mark.parametrize("name", ["finder", "slim-finder", "outliner", "checker"])
 def test_the_shipped_cards_describe_the_shipped_weights(name):
     digest = hashlib.sha256((WEIGHTS / f"{name}.onnx").read_bytes()).hexdigest()
     assert digest in (WEIGHTS / f"{name}.md").read_text(encoding="utf-8")

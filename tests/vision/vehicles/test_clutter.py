@@ -50,21 +50,17 @@ def painted_symbol(canvas, spot, angle, rng):
     canvas.fill(stroke(placed([[0, -0.6], [0, 0], [0.5, 0], [0.6, 0.5]], spot), 0.12), 240)
 
 
-MISTAKEN = pytest.mark.xfail(reason="The finder can take it for something parked.")
-
-
 @pytest.mark.parametrize(
     "draw",
     [
-        *(person, trolley, shadow_of_a_wall, puddle, painted_symbol),
-        pytest.param(shadow_of_a_small_tree, marks=MISTAKEN),
-        pytest.param(shadow_shaped_like_a_van, marks=MISTAKEN),
-        pytest.param(puddle_that_mirrors_the_sky, marks=MISTAKEN),
+        *(person, trolley, painted_symbol, puddle, puddle_that_mirrors_the_sky),
+        *(shadow_of_a_wall, shadow_of_a_small_tree, shadow_shaped_like_a_van),
     ],
 )
-def test_the_space_is_still_free(draw):
+@pytest.mark.parametrize("detector", ["default", "slim"])
+def test_the_space_is_still_free(draw, detector):
     rng, canvas = np.random.default_rng(0), lot().canvas([car(1)])
     for space in lot().layout.spaces()[2::2]:
         draw(canvas, space.mean(axis=0), rng.uniform(0, 7), rng)
-    readings = Analyser(lot().space_map).analyse(canvas.image()).readings
+    readings = Analyser(lot().space_map, detector).analyse(canvas.image()).readings
     assert [reading.state.value for reading in readings.values()] == ["red"] + ["green"] * 15

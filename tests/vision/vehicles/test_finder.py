@@ -150,23 +150,37 @@ def test_the_thread_count_can_be_set(monkeypatch):
 
 
 def test_is_small_and_loads_nothing_heavy():
-    assert sum((WEIGHTS / f"{n}.onnx").stat().st_size for n in ("finder", "outliner")) < 10e6
+    assert (
+        sum(
+            (WEIGHTS / f"{n}.onnx").stat().st_size
+            for n in ("finder", "slim-finder", "outliner", "checker")
+        )
+        < 10e6
+    )
     code = "import sys, vision.vehicles as v; v.load_detector(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(WEIGHTS).parents[1])
     assert not {b"torch", b"scipy", b"onnx"} & set(loaded.split())
 
 
-def test_the_four_state_protocol():
-    figures = score_detector("default", four_state_cases(), load_detector()).figures
+def test_only_a_large_lot_gets_the_slim_finder(lot):
+    large = render_lot(plain_layout(10, 30), 4)
+    assert Analyser(lot.space_map)._detector is load_detector()
+    assert Analyser(large.space_map)._detector is load_detector("slim") is not load_detector()
+
+
+@pytest.mark.parametrize("detector", ["default", "slim"])
+def test_the_four_state_protocol(detector):
+    figures = score_detector(detector, four_state_cases(), detector).figures
     assert figures["state_accuracy"] >= 0.985
     assert figures["area_accuracy"] >= 0.98
     assert figures["recall"] == 1
 
 
 @pytest.mark.parametrize("condition", [None, *CONDITIONS])
-def test_real_lots_that_it_never_saw(data, condition):
+@pytest.mark.parametrize("detector", ["default", "slim"])
+def test_real_lots_that_it_never_saw(data, condition, detector):
     cases = spoilt(read_cases(data / "overhead/stalls", "overhead"), condition)
-    figures = score_detector("default", cases, load_detector()).figures
+    figures = score_detector(detector, cases, detector).figures
     assert figures["spaces"] == 384
     assert figures["accuracy"] >= 0.99
     assert figures["false_free"] == 0
