@@ -1,4 +1,4 @@
-"""How often the vehicle finder is right: on real photos, spoilt ones, and the four-state protocol.
+"""How often each finder is right: on real photos, spoilt ones, and the four-state protocol.
 
 python -m benchmarks.accuracy
 """
@@ -35,9 +35,8 @@ def fleets() -> Iterator[tuple[str, list[Vehicle]]]:
 
 def score(detector: str) -> None:
     photos = list(read_cases(DATA / "overhead/stalls", "overhead"))
-    print(
-        f"\n{'Real photos, ' + detector:38}{'spaces':>8}{'right':>9}{'false free':>12}{'unknown':>9}"
-    )
+    print(f"\n# {detector}")
+    print(f"{'Real photos':38}{'spaces':>8}{'right':>9}{'false free':>12}{'unknown':>9}")
     for condition in (None, *CONDITIONS):
         found = score_detector(detector, spoilt(photos, condition), detector).figures
         print(
