@@ -38,9 +38,8 @@ class MapReader:
         if self._tracker and space_map.has_shape_of((image.shape[1], image.shape[0])):
             pose = self._tracker.locate(image)
         if pose.homography is not None and pose is not AT_REST:
-            moved = space_map.moved(
-                partial(project, inverse(pose.homography)), space_map.image_size
-            )
+            move = partial(project, inverse(pose.homography))
+            moved = space_map.moved(move, space_map.image_size)
             return moved, self._make(moved).analyse(image)
         analysis = self._unmoved.analyse(image)
         if pose.homography is None and not analysis.problem:

@@ -78,7 +78,10 @@ def _stroke(canvas: Image, outlines: Iterable[Points], colour: Colour) -> None:
 
 def _label(canvas: Image, points: Points, lines: list[str]) -> None:
     size = float(np.clip(np.sqrt(abs(signed_areas(points))) / 170, 0.28, 2.5))
-    x, y = points.clip(0, canvas.shape[1::-1]).mean(axis=0)
+    shown = points.clip(0, canvas.shape[1::-1])
+    if not np.ptp(shown, axis=0).all():
+        return  # it lies outside the picture
+    x, y = shown.mean(axis=0)
     font, weight = cv2.FONT_HERSHEY_SIMPLEX, max(1, round(1.5 * size))
     for number, line in enumerate(lines):
         (width, height), _ = cv2.getTextSize(line, font, size, weight)

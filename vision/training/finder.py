@@ -2,8 +2,8 @@
 
 The first learns shapes from drawn vehicles, and from real photos only where their vehicles are.
 That finder then fits the real vehicles with shapes, and the second round learns from those too.
-In the third it teaches a copy of half its width, for large lots. Then come the
-outliner, on drawn vehicles and the real ones that were cut out, and the checker.
+In the third it teaches a copy of half its width, for large lots. Then come the outliner, on drawn
+vehicles and the real ones that were cut out, and the checker.
 """
 
 from collections.abc import Sequence
