@@ -248,3 +248,19 @@ def test_a_new_camera_neither_lies_on_a_radars_row_nor_retires_it(radar, lot):
 def test_a_token_that_names_cameras_reaches_no_radar(radar, camera, client_as):
     radar.api = client_as("node", cameras=[camera.pk])
     assert radar.upload("frames/", radar.street.capture()).status_code == 404
+
+
+def test_what_the_first_release_stored_of_a_radar_still_opens(radar, lot):
+    radar.commission()
+    for row in lot.states.all():
+        for vote in row.votes.values():
+            del vote["in_doubt"]
+        row.save()
+    memory = Memory.objects.get()
+    for belief in memory.spaces:
+        del belief["glimpsed"]
+    memory.save()
+    state.set_override(lot.spaces.first(), "", None)
+    events = lot.events.count()
+    radar.send()
+    assert (radar.shown(), lot.events.count()) == (PATTERNS[-1], events)

@@ -24,7 +24,7 @@ def decoded(outlines, classes):
     frame, trust = shapely.box(0, 0, SIDE, SIDE), np.ones(len(classes))
     heat, _, shape, _, kinds, _ = targets(outlines, np.array(classes), trust, frame, known)
     heat = heat.clip(1e-4, 1 - 1e-4)
-    named = np.eye(4)[kinds].transpose(2, 0, 1)
+    named = 10 * np.eye(4)[kinds].transpose(2, 0, 1)  # logits
     return decode(
         np.vstack([np.log(heat / (1 - heat))[None], shape, named]).astype(np.float32), 0.5
     )
