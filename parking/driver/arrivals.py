@@ -6,6 +6,7 @@ from parking import rows
 from parking.driver import holds
 from parking.models import Lot, SpaceState
 from parking.models.holds import Hold
+from parking.state.rules import evidence
 from vision.fit import fits
 from vision.readings import Room, State
 
@@ -63,8 +64,10 @@ def _is_new(lot: Lot, state: SpaceState, began: datetime) -> bool:
 
 
 def _is_lost(hold: Hold, state: SpaceState) -> bool:
-    """A space that is out of sight for a moment stays held."""
+    """A space that is out of sight or in doubt for a moment stays held."""
     if state.state == State.UNKNOWN and not state.override:
         return not state.space.outlines.exists()
+    if evidence(state).in_doubt and not (state.occupied or state.override):
+        return False
     room = Room(state.room_length_m, state.room_width_m, state.room_motorcycle_width_m)
     return not fits(hold.vehicle, room) or (state.holds_centre and not hold.vehicle.is_motorcycle)

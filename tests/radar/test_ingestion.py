@@ -147,6 +147,19 @@ def test_a_space_is_not_offered_from_the_first_frame_in_which_it_looks_taken(rad
     assert (radar.shown(), offered(), lot.events.count()) == ("x.x..", "x.x..", events)
 
 
+def test_a_doubt_ends_no_hold_so_a_driver_who_parks_there_has_followed_it(radar, lot):
+    radar.commission()
+    radar.settle("xxx.x")
+    car = {"length_m": 4.4, "width_m": 1.8}
+    advice = radar.api.post(f"/api/v1/lots/{lot.pk}/recommendations/", car).json()
+    assert advice["space"]["label"] == "R4"
+    radar.street.park("xxxxx")
+    radar.send()
+    assert [hold.outcome for hold in lot.holds.all()] == ["open"]
+    radar.send(3)
+    assert [hold.outcome for hold in lot.holds.all()] == ["followed"]
+
+
 def test_a_covered_radar_finds_nothing_free(radar):
     radar.commission()
     noise = np.random.default_rng(0).normal(0, 1e-4, (72, 512)).view(complex)
