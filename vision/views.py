@@ -15,9 +15,10 @@ from vision.vehicles import load_detector
 def analyser_maker(
     view: str = "overhead", detector: str = "default", classifier: str | dict = "default"
 ) -> Callable[[SpaceMap], BaseAnalyser]:
-    """Loads the detector for an overhead view, or the classifier for an angled one."""
+    """Checks the detector for an overhead view, or loads the classifier for an angled one."""
     if view == "overhead":
-        load_detector(detector)  # so that a wrong name is told before any photo is read
+        if detector != "default":  # which finder that is depends on the map
+            load_detector(detector)  # to tell of a wrong name before any photo is read
         return partial(Analyser, detector=detector)
     if view == "angled":
         return partial(AngledAnalyser, classifier=load_classifier(classifier))

@@ -23,7 +23,7 @@ from vision.vehicles.finder import Finder, level
 from vision.vehicles.outliner import FINEST_PX_PER_M, PATCH, SURE, patches
 
 _EAGER = 0.27
-"""A threshold below the usual one, for more mistakes to learn from."""
+"""Boxes with lower scores are mostly mistakes too plain to learn from."""
 _POOL = 20_000
 _USES = 4
 _LOOKS = 5
