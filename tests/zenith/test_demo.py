@@ -18,7 +18,7 @@ def test_the_demo_opens_on_a_lot_whose_cars_follow_their_advice(browser, tmp_pat
         page.goto("/")
         expect(page).to_have_url(f"{demo.url}/lots/{lot['id']}/")
         expect(page.get_by_role("banner").get_by_text("Simulated")).to_be_visible()
-        expect(page.locator("path.space.red").first).to_be_visible()
+        expect(page.locator("#picture path.space.red").first).to_be_visible()
         page.goto("about:blank")
 
         def followed():
