@@ -31,6 +31,11 @@ def thumbnail(image: Image, longest_px: int = THUMBNAIL_PX) -> Image:
     return cv2.resize(cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
 
 
+def between_captions(height: int) -> slice:
+    """The rows between the strips where cameras print their name and clock."""
+    return slice(height // 10, height - height // 10)
+
+
 def blindness(image: Image, masks: Sequence[Points] = ()) -> str | None:
     """Why nothing can be seen: "dark", "blinded", "fogged" or "blurred". `None` if it can."""
     grey = thumbnail(image)
@@ -51,8 +56,8 @@ def blindness_of_thumbnail(grey: Image, clear: Image) -> str | None:
 
 def _edges(grey: Image, clear: Image) -> tuple[float, float]:
     """The slope and the sharpness of the best edges, less what the sensor's noise adds."""
-    margin = len(grey) // 10  # where cameras print their name and clock
-    middle, clear = grey[margin:-margin].astype(np.float32), clear[margin:-margin]
+    rows = between_captions(len(grey))
+    middle, clear = grey[rows].astype(np.float32), clear[rows]
     noise = _noise(middle, clear)
     soft = _steepest(cv2.GaussianBlur(middle, (7, 7), 1.5), clear) - 0.1 * noise
     best = np.argsort(soft)[-BEST_TILES:]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.geometry import Image, Points
+from vision.health import between_captions
 
 GRID = 14
 """Probes along each side of a space: about 0.2 m apart across it and 0.4 m along it."""
@@ -69,9 +70,9 @@ class Steadiness:
     """
 
     def __init__(self, grey: Image, clear: Image, scenery: Image, until: datetime) -> None:
-        margin, count = len(grey) // 10, max(grey.size // 150, 1)
-        self._grey, self._clear, self._until = grey, clear.copy(), until
-        self._clear[:margin] = self._clear[len(grey) - margin :] = 0  # the camera's name and clock
+        rows, count = between_captions(len(grey)), max(grey.size // 150, 1)
+        self._grey, self._clear, self._until = grey, np.zeros_like(clear), until
+        self._clear[rows] = clear[rows]
         self._edges = []
         for axis in ((1, 0), (0, 1)):  # apart, or a shift along the kerbs would hide
             slopes = np.abs(cv2.Sobel(grey, cv2.CV_32F, *axis)) * self._clear / 8

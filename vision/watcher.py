@@ -19,7 +19,7 @@ from vision.alignment import inverse, warped
 from vision.analysis import Analyser, BaseAnalyser
 from vision.errors import BadInput
 from vision.geometry import Image, project
-from vision.health import blindness_of_thumbnail, thumbnail
+from vision.health import between_captions, blindness_of_thumbnail, thumbnail
 from vision.maps import SpaceMap
 from vision.motion import MotionGate, Steadiness, probes
 from vision.privacy import clear_of, masked
@@ -160,7 +160,8 @@ class Watcher:
 
     def _is_frozen(self, image: Image, at: datetime) -> bool:
         # Sums of rows: a live sensor's noise changes them, and they cost a tenth of a digest.
-        sums = cv2.reduce(image.reshape(len(image), -1), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+        rows = image.reshape(len(image), -1)[between_captions(len(image))]
+        sums = cv2.reduce(rows, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
         fingerprint = zlib.crc32(sums.data)
         if not self.repeat or self.repeat.fingerprint != fingerprint:
             self.repeat = Repeat(fingerprint, at)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.films import car, film, lot
+from vision.photos import decode_photo, encode_jpeg
 from vision.render.camera import darken, grey
 from vision.watcher import Watcher
 
@@ -108,6 +109,17 @@ def test_one_frame_for_ever_is_frozen_but_only_past_the_stale_limit(watcher):
     assert taken(watcher.look(frame, at(0))) == taken(watcher.look(frame, at(60))) == {2}
     assert is_blank(watcher.look(frame, at(61)), "frozen")
     assert taken(watcher.look(film(2), at(62))) == {2}
+
+
+def test_a_ticking_clock_does_not_hide_a_frozen_picture(watcher):
+    stuck = film(2)
+
+    def stamped(second):
+        frame = cv2.putText(stuck.copy(), f"{at(second):%X}", (8, 24), 0, 0.6, (255, 255, 255), 2)
+        return watcher.look(decode_photo(encode_jpeg(frame)), at(second))
+
+    assert taken(stamped(0)) == taken(stamped(30)) == {2}
+    assert is_blank(stamped(61), "frozen")
 
 
 def test_a_swaying_pole_is_followed(watcher):
