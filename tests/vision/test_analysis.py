@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from tests.vision.lots import SCALE, BlueFinder, car, found, lot, photo, pixels, row
 from vision.analysis import Analyser
 from vision.health import blindness
-from vision.overlay import COLOURS, draw_analysis
+from vision.overlay import COLOURS, draw_analysis, draw_map
 from vision.windows import LARGEST_LOOK_M2, plan_windows
 
 
@@ -157,3 +159,10 @@ def test_the_overlay_tints_each_space_and_hides_what_is_masked():
         )
     assert not drawn[10, 10].any()
     assert image[10, 10].all()
+
+
+def test_the_overlay_labels_no_space_that_lies_outside_the_picture():
+    image, inside = photo([]), lot(row(2))
+    beyond = replace(inside.spaces[0], id="out", points=inside.spaces[0].points - (600, 0))
+    turned = replace(inside, spaces=(*inside.spaces, beyond))
+    assert np.array_equal(draw_map(image, turned), draw_map(image, inside))
