@@ -1,5 +1,7 @@
 """From nothing to a recommended space, in the browser, on a real photo."""
 
+import re
+
 import cv2
 import numpy as np
 from playwright.sync_api import expect
@@ -45,7 +47,7 @@ def test_a_real_photo_becomes_a_map_colours_and_a_recommendation(page, server, d
     page.get_by_label("Upload a photo").set_input_files(file)
     for colour in ("green", "yellow", "orange", "red"):
         expect(page.locator(f"#picture path.space.{colour}").first).to_be_visible()
-    assert page.locator("#picture .vehicles").get_attribute("d").count("M") == 14
+    expect(page.locator("#picture .vehicles")).to_have_attribute("d", re.compile("^(M[^M]+){14}$"))
 
     page.get_by_label("Length (m)").fill("4.7")
     page.get_by_label("Width (m)").fill("1.9")

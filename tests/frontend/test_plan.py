@@ -46,4 +46,5 @@ def test_a_large_lot_gets_its_labels_once_they_can_be_read(draw, visitor):
     expect(visitor.locator(".labels text")).to_have_count(0)
     for _ in range(4):
         visitor.get_by_role("button", name="Zoom in").click()
+    expect(visitor.locator(".labels text").first).to_be_attached()
     assert 0 < visitor.locator(".labels text").count() < 900
