@@ -135,10 +135,11 @@ def test_sizes_are_typed_in_metres_or_feet_and_the_page_speaks_spanish(site, vis
     visitor.get_by_label("Escribir sus medidas").check()
     visitor.get_by_label("Recarga eléctrica").check()
     press(visitor, "Buscar mi plaza")
-    expect(visitor.locator(".problem")).to_contain_text("por ejemplo 4,5 × 1,8")
+    expect(visitor.locator(".problem")).to_contain_text("por ejemplo 4,5 m × 1,8 m")
     for length, width, unit in [
         ("4,57", "1.75", "m"),
         ("15", "5,75", "ft"),
+        ("4570 mm", "175cm", "ft"),
         ("15'", "5' 9\"", "m"),
     ]:
         visitor.get_by_label("Largo").fill(length)

@@ -3,7 +3,7 @@ import { api, poll } from "./api.js";
 import { $, $$, busy, onSubmit, pageData } from "./dom.js";
 import { Plan } from "./plan.js";
 
-const FOOT_M = 0.3048;
+const UNITS_M = { m: 1, cm: 0.01, mm: 0.001, ft: 0.3048, in: 0.0254 };
 const EXAMPLES = { m: [4.5, 1.8], ft: [14.8, 5.9] };
 
 const { key, entrance, words } = pageData("data");
@@ -35,9 +35,9 @@ function notify(text) {
 function metres(text, unit) {
   const typed = text.trim().toLowerCase().replaceAll(",", ".");
   const feet = typed.match(/^([\d.]+)\s*(?:['’′]|ft)\s*(?:([\d.]+)\s*(?:["”″]|''|in)?)?$/);
-  if (feet) return (Number(feet[1]) + Number(feet[2] ?? 0) / 12) * FOOT_M;
-  const [, number, metric] = typed.match(/^([\d.]+)\s*(m?)$/) ?? [];
-  return Number(number) * (metric || unit === "m" ? 1 : FOOT_M);
+  if (feet) return (Number(feet[1]) + Number(feet[2] ?? 0) / 12) * UNITS_M.ft;
+  const [, number, named] = typed.match(/^([\d.]+)\s*([a-z]*)$/) ?? [];
+  return Number(number) * UNITS_M[named || unit];
 }
 
 function sizeOf({ vehicle, length, width, unit }) {
@@ -45,7 +45,8 @@ function sizeOf({ vehicle, length, width, unit }) {
   const size = vehicle === "typed" ? [length, width].map((text) => metres(text, unit)) : [dataset.length, dataset.width];
   const [long, wide] = size.map((value) => Math.round(value * 100) / 100);
   if (long >= 0.5 && long <= 30 && wide >= 0.3 && wide <= Math.min(long, 5)) return { length_m: long, width_m: wide };
-  throw new Error(fillIn(words.badSize, EXAMPLES[unit].map((number) => number.toLocaleString(language)).join(" × ")));
+  const example = EXAMPLES[unit].map((number) => `${number.toLocaleString(language)} ${unit}`).join(" × ");
+  throw new Error(fillIn(words.badSize, example));
 }
 
 function stage() {
