@@ -86,13 +86,16 @@ class Publisher:
         self.status = f"The broker refused: {code}." if code.is_failure else "Connected"
         self._start_over.set()
         # Retained messages come back, which shows the spaces that were deleted meanwhile.
-        client.subscribe([(topic, 0) for topic in (home_assistant.BIRTH_TOPIC, *self._filters)])
+        topics = home_assistant.BIRTH_TOPIC, self._availability, *self._filters
+        client.subscribe([(topic, 0) for topic in topics])
 
     def _unreachable(self, *_: object) -> None:
         self.status = "The broker cannot be reached. Check its host, port and TLS."
 
     def _heard(self, _: Client, __: object, message: MQTTMessage) -> None:
-        if message.topic == home_assistant.BIRTH_TOPIC:
+        # The will of a lost connection may be published after this one has said "online".
+        willed = (message.topic, message.payload) == (self._availability, b"offline")
+        if willed or message.topic == home_assistant.BIRTH_TOPIC:
             self._start_over.set()
         elif message.retain:
             self._found.append(message.topic)

@@ -61,6 +61,10 @@ def test_entities_appear_come_back_after_restarts_and_go_unavailable(tmp_path):
             client.publish("homeassistant/status", "online")
             eventually(lambda: config in heard and status in heard)
 
+            heard.clear()
+            client.publish(status, "offline", retain=True)  # as a lost connection's late will does
+            eventually(lambda: heard.get(status) == "online")
+
         with broker(port) as (client, heard):
             eventually(lambda: heard.get(status) == "online")
             assert taken("2")
