@@ -2,12 +2,13 @@
 
 import hmac
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import requests
 from django.conf import settings
 from django.core.mail import send_mail
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from parking.models.alerts import AlertSettings, Delivery
@@ -20,16 +21,20 @@ MOST_ATTEMPTS = 12
 TIMEOUT_S = 10
 
 
+def sendable(now: datetime) -> QuerySet[Delivery]:
+    """Those that are due. "Resolved" must not overtake the news that it resolves."""
+    ahead = Delivery.objects.filter(
+        incident=OuterRef("incident"), channel=OuterRef("channel"), pk__lt=OuterRef("pk")
+    )
+    return Delivery.objects.filter(~Exists(ahead.exclude(due_at=None)), due_at__lte=now)
+
+
 @task("jobs")
 def deliver(delivery_id: int) -> None:
     now = timezone.now()
-    due = Delivery.objects.filter(pk=delivery_id, due_at__lte=now)
+    due = sendable(now).filter(pk=delivery_id)
     delivery = due.select_related("incident__lot__alerting").first()
     if delivery is None:
-        return
-    # "Resolved" must not overtake the news that it resolves.
-    ahead = delivery.incident.deliveries.filter(channel=delivery.channel, pk__lt=delivery.pk)
-    if ahead.exclude(due_at=None).exists():
         return
     attempts = delivery.attempts + 1
     retry_at = now + FIRST_RETRY * 2**delivery.attempts if attempts < MOST_ATTEMPTS else None

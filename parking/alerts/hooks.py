@@ -4,8 +4,8 @@ from django.dispatch import receiver
 
 from parking import state
 from parking.alerts import rules
-from parking.alerts.delivery import FIRST_RETRY, deliver
-from parking.models.alerts import AlertSettings, Delivery
+from parking.alerts.delivery import FIRST_RETRY, deliver, sendable
+from parking.models.alerts import AlertSettings
 from parking.queue import nudge
 from parking.signals import beat_heard
 
@@ -18,5 +18,5 @@ def check_lots(now: datetime, **_: object) -> None:
 
 @receiver(beat_heard)
 def retry_deliveries(now: datetime, **_: object) -> None:
-    for pk in Delivery.objects.filter(due_at__lte=now).values_list("pk", flat=True)[:50]:
+    for pk in sendable(now).values_list("pk", flat=True)[:50]:
         nudge(deliver, pk, expires=FIRST_RETRY.total_seconds())

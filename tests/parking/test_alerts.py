@@ -9,7 +9,7 @@ from aiosmtpd.controller import Controller
 
 from parking import state
 from parking.alerts import close_incident, hooks, open_incident
-from parking.alerts.delivery import deliver
+from parking.alerts.delivery import deliver, sendable
 from parking.models.alerts import AlertSettings, Delivery
 from tests.fixtures.lots import FREE, SQUEEZED, TAKEN
 from tests.fixtures.servers import eventually, free_port
@@ -136,3 +136,13 @@ def test_a_real_worker_sends_the_test_alert(server, hook):
     server.call("PATCH", f"lots/{lot}/alerts/", json={"webhook_url": hook.url})
     server.call("POST", f"lots/{lot}/alerts/test/")
     assert json.loads(eventually(lambda: hook.calls)[0][1])["text"] == "[North] Test alert"
+
+
+def test_endings_that_wait_for_a_dead_webhook_hold_up_no_other_retry(lot, hook, clock):
+    AlertSettings.objects.create(lot=lot, webhook_url=hook.url)
+    hook.statuses.append(500)
+    open_incident(lot, "camera-1", "Pole is offline")
+    close_incident(lot, "camera-1")
+    send_what_is_due()
+    assert not sendable(clock.tick(1)).exists()
+    assert sendable(clock.tick(60)).get().event == "opened"
