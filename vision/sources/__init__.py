@@ -13,7 +13,9 @@ PLACEHOLDER = "{password}"
 """Stands in the address of a camera that wants its password there."""
 
 _SIGN_IN = re.compile(r"(\w+://)(?![^:/@]+(?::\d+)?/)([^:/]*)(?::(.*))?@([^@]*)")
-_PASSWORD_PARAMETER = re.compile(r"(?<=[?&/_;])(pass(?:w(?:or)?d)?|pwd|loginpas)=([^&]+)", re.I)
+_PASSWORD_PARAMETER = re.compile(
+    r"(?<=[?&/_;])(pass(?:w(?:or)?d)?|pwd?|psw|loginpas|u=[^&]*&p)=([^&]+)", re.I
+)
 
 
 class CameraError(Exception):

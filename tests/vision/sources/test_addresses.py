@@ -39,6 +39,8 @@ def sealed(monkeypatch):
         ("rtsp://me@home.test:a/b?c@cam", "rtsp://cam", "me@home.test", "a/b?c"),
         ("http://cam:81/still@2x.jpg", "http://cam:81/still@2x.jpg", "", ""),
         ("http://[::1]:81/a", "http://[::1]:81/a", "", ""),
+        ("http://cam/?u=bob&p=x7z", "http://cam/?u=bob&p={password}", "", "x7z"),
+        ("http://cam/?n=1&p=2", "http://cam/?n=1&p=2", "", ""),
         (
             "http://cam/?user=a&Password=p@s#1&n=1",
             "http://cam/?user=a&Password={password}&n=1",
