@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from parking.models import Heartbeat, Lot
@@ -17,7 +18,7 @@ SILENCE = timedelta(seconds=30)
 def beat() -> None:
     now = timezone.now()
     Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
-    for lot in Lot.objects.filter(due_at__lte=now):
+    for lot in Lot.objects.filter(Q(due_at__lte=now) | Q(as_of__gt=now)):
         current(lot)
     beat_heard.send_robust(None, now=now)
 

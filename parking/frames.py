@@ -5,13 +5,15 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 import numpy as np
+from django.dispatch import receiver
 from django.utils import timezone
 
 from parking import rows
 from parking.looking import look_at
-from parking.models import Camera, Frame, MapRevision
+from parking.models import Camera, Frame, Lot, MapRevision
 from parking.models.sensors import NEVER
 from parking.queue import nudge, task
+from parking.signals import clock_set_back
 from vision.photos import check_photo, decode_photo, encode_jpeg
 from vision.privacy import masked
 
@@ -63,8 +65,8 @@ def submit(
 
 
 def look_again(camera: Camera) -> None:
-    """Analyse the newest frame afresh, after a change to the map or the model."""
-    frame = Frame.objects.filter(camera=camera, taken_at__gt=NEVER)
+    """Analyse the newest frame afresh, after a change to the map or the model, if it counts."""
+    frame = Frame.objects.filter(camera=camera, taken_at__gt=timezone.now() - camera.trust)
     if frame.update(waiting=True, claimed_at=NEVER, waiting_since=timezone.now()):
         _nudge(camera.detector)
 
@@ -117,6 +119,13 @@ def resend_lost(queues: Collection[str]) -> None:
     for detector, queue in QUEUES.items():
         if queue in queues:
             _nudge(detector)
+
+
+@receiver(clock_set_back)
+def drop_the_future(lot: Lot, now: datetime, **_: object) -> None:
+    """Or every frame would be refused as older until the clock had caught up."""
+    ahead = Frame.objects.filter(camera__lot=lot, taken_at__gt=now)
+    ahead.update(taken_at=NEVER, waiting=False, claimed_at=NEVER)
 
 
 def release_claims() -> None:

@@ -9,7 +9,9 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from parking.models.maps import Job
+from parking.models.learning import Fit
+from parking.models.maps import Job, MappingJob
+from parking.models.sensors import NEVER
 from vision.errors import BadInput
 
 LEASE = timedelta(minutes=2)
@@ -23,6 +25,12 @@ Claim = QuerySet[Any]
 
 def unclaimed(jobs: QuerySet[Any], now: datetime) -> QuerySet[Any]:
     return jobs.filter(status="waiting", claimed_at__lt=now - LEASE)
+
+
+def release_claims() -> None:
+    """For the only worker, as it starts: whatever is claimed was cut short."""
+    for model in (MappingJob, Fit):
+        model.objects.filter(status="waiting").update(claimed_at=NEVER)
 
 
 def report(claim: Claim, progress: float) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from django.db import transaction
 
 from parking import rows, state
-from parking.models import Frame, MapRevision, Picture, ReferencePhoto
+from parking.models import Frame, MapRevision, Picture
 from parking.signals import frame_analysed
 from parking.watchers import watcher_for
 from vision.errors import BadInput
@@ -34,17 +34,24 @@ def look_at(frame: Frame, revision: MapRevision) -> None:
     # Browsers show JPEG, and would turn by its EXIF tag just as the decoder did.
     as_sent = look.untouched and data.startswith(b"\xff\xd8")
     jpeg = data if as_sent else encode_jpeg(look.picture)
-    # Together, so that no new mask can be published between the two.
+    # Together, so that no new mask can be published between them.
     with transaction.atomic():
         if not record(look.readings, fault=look.fault, detail=look.detail):
             return
         rows.put([Picture(camera_id=camera.pk, jpeg=jpeg, taken_at=at, vehicles=look.vehicles)])
-    if revision.photo_id is None and not look.fault and at >= revision.published_at:
-        # A map that came without its photo is tied to the first good frame after it.
-        height, width = look.picture.shape[:2]
-        photo = ReferencePhoto.objects.create(camera=camera, jpeg=jpeg, width=width, height=height)
-        MapRevision.objects.filter(pk=revision.pk).update(photo=photo)
+        if not look.fault and at >= revision.published_at and _lacks_photo(revision):
+            # A map that came without its photo is tied to the first good frame after it.
+            height, width = look.picture.shape[:2]
+            photo = camera.reference_photos.create(
+                jpeg=jpeg, width=width, height=height, taken_at=at
+            )
+            MapRevision.objects.filter(pk=revision.pk).update(photo=photo)
     frame_analysed.send_robust(None, camera=camera, image=image, look=look, at=at)
+
+
+def _lacks_photo(revision: MapRevision) -> bool:
+    real = "SELECT 1 FROM parking_referencephoto WHERE id = %s AND taken_at IS NOT NULL"
+    return not rows.fetch(real, revision.photo_id)
 
 
 def _look(frame: Frame, revision: MapRevision, image: Image) -> Look:

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from parking.jobs import LEASE, Claim, attempt, report, unclaimed
 from parking.models import MappingJob, ReferencePhoto
-from parking.models.sensors import NEVER
 from parking.queue import nudge, task
 from parking.signals import beat_heard
 from vision.mapping import map_spaces
@@ -69,8 +68,3 @@ def _mapper(photo: ReferencePhoto) -> Callable[..., SpaceMap]:
 def resend_lost(now: datetime, **_: object) -> None:
     if unclaimed(MappingJob.objects.all(), now).exists():
         nudge(map_photos, expires=LEASE.total_seconds())
-
-
-def release_claims() -> None:
-    """For the only worker, as it starts: whatever is claimed was cut short."""
-    MappingJob.objects.filter(status=MappingJob.Status.WAITING).update(claimed_at=NEVER)

@@ -29,7 +29,8 @@ def select(
 ) -> list[Row]:
     database = connections[DEFAULT_DB_ALIAS]
     sql, names, converters = _selection(model, defer)
-    locking = " FOR UPDATE" if lock and database.features.has_select_for_update else ""
+    # A plain FOR UPDATE can deadlock with whoever adds a row that refers to this one.
+    locking = " FOR NO KEY UPDATE" if lock and database.features.has_select_for_update else ""
     found = []
     for row in map(list, fetch(f"{sql} WHERE {where}{locking}", *parameters)):
         for index, convert, column in converters:

@@ -9,6 +9,9 @@ time_passed = Signal()
 """`lot` and `now`, once `lot.due_at` has come. Sent while the lot is locked; a receiver that
 has more to do later calls `lot.wake_at`."""
 
+clock_set_back = Signal()
+"""`lot` and `now`. Sent while the lot is locked, when what it has stored lies in the future."""
+
 frame_analysed = Signal()
 """`camera`, `image` (as decoded), `look` and `at`. Sent in the worker, before its claim ends."""
 

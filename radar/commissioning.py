@@ -5,7 +5,6 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db import transaction
 from django.utils import timezone
 
 from parking import state
@@ -83,14 +82,13 @@ def check(radar: Radar) -> None:
         "tuned": result.layer is not None,
         **asdict(result.tally),
     }
-    with transaction.atomic():
+    with state.locked(radar.lot_id) as lot:
         Memory.objects.filter(radar=radar).update(claimed_at=NEVER)
-        with state.locked(radar.lot_id) as lot:
-            if not radar.labels.filter(pk__in=[label.pk for label in labels]).exists():
-                raise BadInput("The radar was set up afresh during the check. Label it again.")
-            radar.save(update_fields=["layer", "checked"])
-            if not result.passed:
-                state.forget(lot, radar, radar.outlines.values_list("space", flat=True))
+        if not radar.labels.filter(pk__in=[label.pk for label in labels]).exists():
+            raise BadInput("The radar was set up afresh during the check. Label it again.")
+        radar.save(update_fields=["layer", "checked"])
+        if not result.passed:
+            state.forget(lot, radar, radar.outlines.values_list("space", flat=True))
 
 
 def _keep(new: Label, crop: Crops) -> None:

@@ -9,11 +9,12 @@ from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
-from parking import state
+from parking import rows, state
 from parking.live.health import UNCHECKED
+from parking.models import Lot
 from parking.models.sensors import NEVER
 from parking.queue import nudge, task
-from parking.signals import beat_heard
+from parking.signals import beat_heard, clock_set_back
 from radar import commissioning
 from radar.beliefs import Belief
 from radar.dsp import Samples
@@ -72,6 +73,7 @@ def _analyse(memory: Memory, capture: Capture) -> None:
     beliefs = _beliefs(memory, [outline.key for outline in outlines], seen, at)
     picture = cv2.resize(heat_map(seen.picture), None, fx=ZOOM, fy=ZOOM)
     with transaction.atomic():
+        rows.first(Lot, "id = %s", radar.lot_id, lock=True)  # before all else, as everybody does
         # Zero rows: the radar was set up afresh meanwhile, and this is about how it stood before.
         if not Memory.objects.filter(radar=radar, claimed_at=memory.claimed_at).update(
             taken_at=at,
@@ -111,6 +113,13 @@ def resend_lost(now: datetime, **_: object) -> None:
     lost = Capture.objects.filter(radar__memory__claimed_at__lt=now - LEASE)
     for radar_id in set(lost.values_list("radar", flat=True)):
         nudge(analyse_captures, radar_id, expires=LEASE.total_seconds())
+
+
+@receiver(clock_set_back)
+def drop_the_future(lot: Lot, now: datetime, **_: object) -> None:
+    Capture.objects.filter(radar__lot=lot, taken_at__gt=now).delete()
+    ahead = Memory.objects.filter(radar__lot=lot, taken_at__gt=now)
+    ahead.update(taken_at=None, spaces=[], claimed_at=NEVER)
 
 
 def release_claims() -> None:

@@ -66,9 +66,10 @@ def change(radar: Radar, **fields: Any) -> None:
     if "profile" in changed:
         changed["calibration"] = None
     if not changed.keys() & CHANGE_THE_PICTURE:
-        return _save(radar, changed)
+        with state.locked(radar.lot_id) as lot:
+            return state.adjust(lot, radar, changed)
     with _afresh(radar) as lot:
-        _save(radar, changed | {"checked": None, "layer": None})
+        state.adjust(lot, radar, changed | {"checked": None, "layer": None})
         radar.labels.all().delete()
         radar.captures.all().delete()
         if changed.keys() & CHANGE_THE_PICTURE - {"calibration"}:
@@ -122,18 +123,10 @@ def remove_radar(radar: Radar) -> None:
 @contextmanager
 def _afresh(radar: Radar) -> Iterator[Lot]:
     """The lot, locked, with all that the radar had learned and said forgotten."""
-    with transaction.atomic():
-        Memory(radar=radar).save()  # before the lot, in the order in which a worker locks them
-        with state.locked(radar.lot_id) as lot:
-            state.forget(lot, radar, radar.outlines.values_list("space", flat=True))
-            yield lot
-
-
-def _save(radar: Radar, fields: dict[str, Any]) -> None:
-    """Only these: workers are writing others of the same row."""
-    for name, value in fields.items():
-        setattr(radar, name, value)
-    radar.save(update_fields=list(fields))
+    with state.locked(radar.lot_id) as lot:
+        Memory(radar=radar).save()
+        state.forget(lot, radar, radar.outlines.values_list("space", flat=True))
+        yield lot
 
 
 def _watch(

@@ -29,7 +29,7 @@ class MapReader:
         self, space_map: SpaceMap, likeness: object, make: Callable[[SpaceMap], BaseAnalyser]
     ) -> None:
         self._make, self._unmoved = make, make(space_map)
-        self._tracker = None if likeness is None else Tracker(space_map, _picture(likeness))
+        self._tracker = None if likeness is None else Tracker(space_map, picture_in(likeness))
 
     def read(self, image: Image) -> tuple[SpaceMap, Analysis]:
         """The map as it lies on this picture, and what is in its spaces."""
@@ -47,7 +47,7 @@ class MapReader:
         return space_map, analysis
 
 
-def _picture(likeness: object) -> Image:
+def picture_in(likeness: object) -> Image:
     try:
         return decode_photo(base64.b64decode(likeness))  # type: ignore[arg-type]
     except (BadInput, TypeError, ValueError):

@@ -123,6 +123,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "parking.api.errors.explain",
     "NUM_PROXIES": 0,  # waitress resolves the client's address
+    "UNICODE_JSON": False,  # a refusal may quote half an emoji, which UTF-8 cannot hold
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from celery.worker import WorkController
 from django.conf import settings
 
-from parking import frames, mapping
+from parking import frames, jobs
 from parking.clock import BEAT_EVERY_S, beat
 from parking.queue import nudge
 from radar import frames as radar_frames
@@ -27,7 +27,7 @@ def run_workers(queues: Sequence[str]) -> list[threading.Thread]:
 
 def embed_workers() -> None:
     frames.release_claims()
-    mapping.release_claims()
+    jobs.release_claims()
     radar_frames.release_claims()
     run_workers(list(THREADS))
 

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from parking.models.audit import AuditEntry
 
-SECRET = re.compile("password|permit_code|secret|token|url")
+SECRET = re.compile("likeness|password|permit_code|secret|token|url")
 VERBS = {"POST": "Add", "PUT": "Change", "PATCH": "Change", "DELETE": "Delete"}
 MOST_VALUES = 20
 

@@ -10,7 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from parking import frames, maps
+from parking import frames, maps, state
 from parking.api.access import EDITORS, FEEDERS, STAFF, View
 from parking.models import Camera, Picture
 from vision.photos import MAX_PHOTO_BYTES
@@ -27,10 +27,8 @@ class CameraSerializer(serializers.ModelSerializer):
         fields = ("id", "name", "view", "detector", "stale_after_s", "waiting", *read_only_fields)
 
     def update(self, instance: Camera, validated_data: dict) -> Camera:
-        """Write only these fields: workers are writing others of the same row."""
-        for name, value in validated_data.items():
-            setattr(instance, name, value)
-        instance.save(update_fields=list(validated_data))
+        with state.locked(instance.lot_id) as lot:
+            state.adjust(lot, instance, validated_data)
         frames.look_again(instance)
         return instance
 
@@ -74,7 +72,7 @@ class FrameSerializer(serializers.Serializer):
     still = serializers.BooleanField(
         default=False,
         write_only=True,
-        help_text="A single photo, not one of a stream: it shows at once and counts for an hour.",
+        help_text="A single photo, not one of a stream: it shows at once.",
     )
     newest = serializers.BooleanField(read_only=True, help_text="If false, it was dropped.")
 

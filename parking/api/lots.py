@@ -1,9 +1,10 @@
+from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import path
 from rest_framework import generics, serializers
 from rest_framework.exceptions import PermissionDenied
 
-from parking import maps, state
+from parking import maps
 from parking.api.access import ADMINS, EDITORS, STAFF, View
 from parking.models import Lot
 
@@ -62,8 +63,9 @@ class OneLot(LotView, generics.RetrieveUpdateDestroyAPIView):
             maps.republish(lot, str(self.grant))
 
     def perform_destroy(self, instance: Lot) -> None:
-        with state.locked(instance.pk):  # or a worker adds rows to it as they are deleted
-            instance.delete()
+        with transaction.atomic():
+            # Locked, or a worker adds rows to it as they are deleted.
+            Lot.objects.select_for_update().get(pk=instance.pk).delete()
         self.lot_id = None
 
 

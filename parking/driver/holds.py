@@ -108,12 +108,16 @@ def park(lot: Lot, hold: Hold, space: int, at: datetime | None = None) -> None:
     end(lot, hold, outcome if hold.space_id else Outcome.REFUSED, at, space)
 
 
-def expire(lot: Lot, now: datetime) -> None:
+def expire(lot: Lot, now: datetime) -> list[int | None]:
+    """Returns the spaces that are still held."""
+    held = []
     for hold in open_holds(lot):
         if hold.expires_at <= now:
             end(lot, hold, Outcome.EXPIRED, hold.expires_at)
         else:
             lot.wake_at(hold.expires_at)
+            held.append(hold.space_id)
+    return held
 
 
 def _successor(lot: Lot, hold: Hold) -> Hold:

@@ -23,9 +23,18 @@ ASKS_AN_HOUR = 60
 
 def visitor_at(address: str) -> str:
     """The same for one IPv4 address or one IPv6 network, and different the next day."""
+    return _hashed(address, str(timezone.now().date()))
+
+
+def own_key(address: str, key: str) -> str:
+    """Guessing an idempotency key must not yield somebody else's ticket."""
+    return key and _hashed(address, f"key {key}")
+
+
+def _hashed(address: str, text: str) -> str:
     if ":" in address and not getattr(ip_address(address), "ipv4_mapped", None):
         address = str(ip_network((address, 64), strict=False))
-    return salted_hmac("visitor", f"{address} {timezone.now().date()}").hexdigest()[:32]
+    return salted_hmac("visitor", f"{address} {text}").hexdigest()[:32]
 
 
 def check_permit(guidance: Guidance, vehicle: Vehicle, code: str) -> None:

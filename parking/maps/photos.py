@@ -1,6 +1,9 @@
 """The photos that maps are drawn on, and what privacy asks of everything stored."""
 
+from datetime import datetime
+
 import numpy as np
+from django.utils import timezone
 
 from parking import frames
 from parking.learning.patches import delete_masked
@@ -16,9 +19,11 @@ QUALITY = 95
 
 def store_photo(camera: Camera, image: Image) -> ReferencePhoto:
     """Keep a photo to draw a map on: masked, and without its metadata."""
-    height, width = image.shape[:2]
-    jpeg = _masked_jpeg(camera, image)
-    return ReferencePhoto.objects.create(camera=camera, jpeg=jpeg, width=width, height=height)
+    return _store(camera, image, timezone.now())
+
+
+def store_likeness(camera: Camera, image: Image) -> ReferencePhoto:
+    return _store(camera, image, None)
 
 
 def latest_frame(camera: Camera) -> bytes:
@@ -30,8 +35,9 @@ def latest_frame(camera: Camera) -> bytes:
 
 def show_first(camera: Camera, photo: ReferencePhoto) -> None:
     """Until a frame comes, the map's own photo is the best that is known."""
-    if not Frame.objects.filter(camera=camera, taken_at__gt=NEVER).exists():
-        frames.submit(camera, bytes(photo.jpeg), still=True)
+    framed = Frame.objects.filter(camera=camera, taken_at__gt=NEVER).exists()
+    if photo.taken_at and not framed and camera.seen_at is None:
+        frames.submit(camera, bytes(photo.jpeg), photo.taken_at, still=True)
 
 
 def mask_stored(camera: Camera) -> None:
@@ -50,6 +56,12 @@ def mask_stored(camera: Camera) -> None:
 def delete_unused(camera: Camera) -> None:
     """Their mapping jobs go with them."""
     camera.reference_photos.filter(revisions=None, drafts=None).only("pk").delete()
+
+
+def _store(camera: Camera, image: Image, taken_at: datetime | None) -> ReferencePhoto:
+    height, width = image.shape[:2]
+    jpeg = _masked_jpeg(camera, image)
+    return camera.reference_photos.create(jpeg=jpeg, width=width, height=height, taken_at=taken_at)
 
 
 def _masked_jpeg(camera: Camera, image: Image) -> bytes:

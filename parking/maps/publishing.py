@@ -1,5 +1,6 @@
 """Making a map live."""
 
+import math
 from dataclasses import asdict, replace
 
 from django.db import transaction
@@ -21,10 +22,12 @@ from parking.models import (
     Zone,
 )
 from parking.models.drafts import Draft
+from parking.state.votes import JITTER
 from vision.errors import BadInput
 from vision.fit import empty_rooms
 from vision.geometry import Image, Points, project
 from vision.ground import space_sizes
+from vision.likeness import picture_in
 from vision.maps import SpaceMap
 
 SPACE_FIELDS = ["label", "kind", "zone", "length_m", "width_m", "empty_room", "retired_at"]
@@ -43,6 +46,8 @@ def publish(
 ) -> MapRevision:
     """Masks, features and the placement stay as they are if the document does not name them."""
     drawing = parse_drawing(document)
+    given = document.get("likeness") if isinstance(document, dict) else None
+    likeness = None if given is None else picture_in(given)
     with state.locked(camera.lot_id) as lot:
         camera.refresh_from_db()
         if camera.revision and isinstance(document, dict):
@@ -51,7 +56,7 @@ def publish(
             said = {k for k, value in document.items() if value is not None or k == "placement"}
             unsaid = {key: kept[key] for key in KEPT_UNLESS_GIVEN if key in kept.keys() - said}
             drawing = parse_drawing(document | unsaid) if unsaid else drawing
-        return make_live(lot, camera, drawing, photo, author)
+        return make_live(lot, camera, drawing, photo, author, likeness)
 
 
 def republish(lot: Lot, author: str = "") -> None:
@@ -93,17 +98,20 @@ def still_valid(camera: Camera, drawing: Drawing) -> Drawing:
 
 
 def make_live(
-    lot: Lot, camera: Camera, drawing: Drawing, photo: ReferencePhoto | None, author: str
+    lot: Lot,
+    camera: Camera,
+    drawing: Drawing,
+    photo: ReferencePhoto | None,
+    author: str,
+    likeness: Image | None = None,
 ) -> MapRevision:
     """The lot must be locked."""
     drawings, places = plans.lay_out(lot, camera, plans.at_standard_size(drawing, lot))
     drawing = drawings[camera.pk]
     known, met = identify(camera, drawings, places)
     outdated = False
-    if photo is None and camera.revision and same_view(camera, drawing, known):
-        photo = camera.revision.photo  # or a camera that has moved would pass for well
-    elif photo is None:
-        outdated = _frame_suits_live_map(camera)
+    if photo is None:
+        photo, outdated = _photo_for(camera, same_view(camera, drawing, known), likeness)
     space_map = drawing.space_map
     spaces = [known.get(outline.id) or Space(lot=lot, shape=[]) for outline in space_map.spaces]
     if met:
@@ -115,7 +123,9 @@ def make_live(
     better_known = {pk for other in measured for pk in other.space_ids.values()}
     # Whether a space counts as free depends on the typical vehicle of its kind.
     recast = [s.pk for s, o in zip(spaces, space_map.spaces, strict=True) if s.kind != o.kind]
-    _save_spaces(lot, space_map, spaces, set() if drawing in measured else better_known)
+    resized_ids = _save_spaces(
+        lot, space_map, spaces, set() if drawing in measured else better_known
+    )
     redrawn = _save_outlines(camera, space_map, spaces)
     drawing = replace(drawing, space_map=space_map, space_ids={s.label: s.pk for s in spaces})
     drawing = plans.save_features(camera, drawing)
@@ -123,7 +133,7 @@ def make_live(
     # Only now is it known which spaces moved, and the cameras pinned to this one follow those.
     plans.save_plan(lot, drawings, plans.arrange(lot, drawings))
     # Last, since a driver whose space has gone is sent on across the new plan.
-    state.forget(lot, camera, recast + redrawn)
+    state.forget(lot, camera, recast + resized_ids + redrawn)
     lot.replan()
 
     masks = [(mask.round(2) / space_map.image_size).tolist() for mask in space_map.privacy_masks]
@@ -148,6 +158,17 @@ def make_live(
     return camera.revision
 
 
+def _photo_for(
+    camera: Camera, unmoved: bool, likeness: Image | None
+) -> tuple[ReferencePhoto | None, bool]:
+    """For a map that came without its photo; and whether the latest frame is of an older view."""
+    # The live one is kept, or a camera that has moved would pass for well.
+    kept = camera.revision.photo if camera.revision and unmoved else None
+    if likeness is not None and (kept is None or camera.fault == "moved"):
+        return photos.store_likeness(camera, likeness), False
+    return kept, not unmoved and _frame_suits_live_map(camera)
+
+
 def _frame_suits_live_map(camera: Camera) -> bool:
     """If so, a map of another view must wait for its own: in this one it would see bare ground."""
     if camera.fault or camera.seen_at is None or not camera.outlines.exists():
@@ -155,8 +176,12 @@ def _frame_suits_live_map(camera: Camera) -> bool:
     return Frame.objects.filter(camera=camera, taken_at=camera.seen_at).exists()
 
 
-def _save_spaces(lot: Lot, space_map: SpaceMap, spaces: list[Space], sized: set[int]) -> None:
-    """Those in `sized` keep their size: another camera has measured what this one assumes."""
+def _save_spaces(lot: Lot, space_map: SpaceMap, spaces: list[Space], sized: set[int]) -> list[int]:
+    """Returns those whose size changes.
+
+    Those in `sized` keep theirs: another camera has measured what this one assumes.
+    """
+    before = {space.pk: (space.length_m, space.width_m) for space in spaces if space.pk}
     names = {outline.zone for outline in space_map.spaces} - {""}
     zones = {name: Zone.objects.get_or_create(lot=lot, name=name)[0] for name in names}
     rooms, sizes = empty_rooms(space_map), space_sizes(space_map).tolist()
@@ -172,6 +197,7 @@ def _save_spaces(lot: Lot, space_map: SpaceMap, spaces: list[Space], sized: set[
         kept, update_conflicts=True, unique_fields=["id"], update_fields=SPACE_FIELDS
     )
     SpaceState.objects.bulk_create(SpaceState(space=space, lot=lot) for space in stateless)
+    return [s.pk for s in kept if math.dist(before[s.pk], (s.length_m, s.width_m)) > JITTER]
 
 
 def _save_outlines(camera: Camera, space_map: SpaceMap, spaces: list[Space]) -> list[int]:

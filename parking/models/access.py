@@ -102,6 +102,8 @@ class Token(Grant):
         cls, name: str, role: str, lots: Collection[int] = (), cameras: Collection[int] = ()
     ) -> tuple["Token", str]:
         """A token and its secret. With no lots and no cameras, it has them all."""
+        if cameras and role != Role.NODE:
+            raise BadInput("Only a node's token can be limited to cameras. Limit this one to lots.")
         homes = dict(Camera.objects.filter(pk__in=cameras).values_list("pk", "lot"))
         if missing := set(cameras) - set(homes):
             raise BadInput(f"There is no camera {min(missing)}.")

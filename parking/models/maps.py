@@ -13,6 +13,9 @@ class ReferencePhoto(models.Model):
     jpeg = models.BinaryField()
     width = models.IntegerField()
     height = models.IntegerField()
+    taken_at = models.DateTimeField(
+        null=True, help_text="Empty for a map file's likeness, which stands in until a frame comes."
+    )
 
 
 class MapRevision(models.Model):

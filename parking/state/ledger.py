@@ -8,7 +8,7 @@ reader or writer, applies it with the time at which it really happened.
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -16,11 +16,13 @@ from django.utils import timezone
 
 from parking import rows
 from parking.models import Lot, Sensor, Space, SpaceEvent, SpaceState, Stay
-from parking.signals import states_changed, time_passed
+from parking.signals import clock_set_back, states_changed, time_passed
 from parking.state import rules
 from parking.state.votes import Vote, alike, to_vote
 from vision.readings import Reading, State
 
+CLOCKS_DIFFER = timedelta(seconds=30)
+"""At most, between the machines of one installation."""
 CLOCK_FIELDS = ("version", "plan_version", "as_of", "due_at")
 _MAP_IS_LIVE = "SELECT 1 FROM parking_camera WHERE sensor_ptr_id = %s AND revision_id = %s"
 _TOLD = """
@@ -38,6 +40,8 @@ def locked(lot_id: int, now: datetime | None = None) -> Iterator[Lot]:
             raise Lot.DoesNotExist
         before = [getattr(lot, name) for name in CLOCK_FIELDS]
         now = now or timezone.now()
+        if _is_ahead(lot):
+            _set_back(lot, now := timezone.now())
         if lot.due_at and lot.due_at <= now:
             _catch_up(lot, now)
         yield lot
@@ -49,7 +53,7 @@ def locked(lot_id: int, now: datetime | None = None) -> Iterator[Lot]:
 
 def current(lot: Lot) -> Lot:
     """The lot, with its states true as of now. It costs nothing unless something has fallen due."""
-    if lot.due_at is None or lot.due_at > timezone.now():
+    if (lot.due_at is None or lot.due_at > timezone.now()) and not _is_ahead(lot):
         return lot
     with locked(lot.pk) as caught_up:
         return caught_up
@@ -96,9 +100,7 @@ def record(
             unsettled = state.pending_since or state.stay_doubted_at
             if not unsettled and alike(state.votes.get(voter), vote):
                 continue
-            state.votes.pop(voter, None)
-            if vote:
-                state.votes[voter] = vote
+            rules.cast(state, voter, vote, at)
             batch.advance(state, at, at_once)
             batch.add_stay(rules.follow_stay(state, at))
         batch.save(at)
@@ -114,6 +116,18 @@ def set_override(space: Space, override: str, until: datetime | None, note: str 
             state.override, state.override_until, state.override_note = override, until, note
             batch.advance(state, now, at_once=True)
         batch.save(now)
+
+
+def adjust(lot: Lot, sensor: Sensor, fields: Mapping[str, object]) -> None:
+    """Change a sensor's settings. A new stale limit holds at once. The lot must be locked."""
+    for name, value in fields.items():
+        setattr(sensor, name, value)
+    sensor.save(update_fields=list(fields))  # only these: workers write others of the same row
+    stored = lot.sensors.get(pk=sensor.pk)
+    if "stale_after_s" in fields and stored.seen_at and stored.fresh_until:
+        sensor.fresh_until = max(stored.seen_at + stored.trust, timezone.now())
+        sensor.save(update_fields=["fresh_until"])
+        lot.wake_at(sensor.fresh_until)
 
 
 def forget(lot: Lot, sensor: Sensor, space_ids: Iterable[int]) -> None:
@@ -169,6 +183,20 @@ def _refresh(sensor: Sensor, at: datetime, still: bool, fault: str, detail: str)
         fault_detail=detail[:300],
     )
     return at + sensor.trust
+
+
+def _is_ahead(lot: Lot) -> bool:
+    return lot.as_of is not None and lot.as_of > timezone.now() + CLOCKS_DIFFER
+
+
+def _set_back(lot: Lot, now: datetime) -> None:
+    """The clock has gone back, so nothing tells how old a reading is: they go stale now."""
+    lot.sensors.filter(seen_at__gt=now).update(seen_at=now)
+    lot.sensors.exclude(fresh_until=None).update(fresh_until=now)
+    lot.states.filter(stay_doubted_at__gt=now).update(stay_doubted_at=None)
+    lot.states.filter(stay_since__gt=now).update(stay_since=now)
+    lot.as_of = lot.due_at = now
+    clock_set_back.send(None, lot=lot, now=now)
 
 
 def _catch_up(lot: Lot, now: datetime) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from parking.models import Space, SpaceEvent, SpaceState, Stay
-from parking.state.votes import MEASURES, NO_ROOM, from_vote, fuse, smallest
+from parking.state.votes import MEASURES, NO_ROOM, Vote, from_vote, fuse, smallest
 from vision.fit import TYPICAL, fits
 from vision.readings import Reading, Room, State
 
@@ -28,11 +28,26 @@ def evidence(state: SpaceState) -> Reading:
         return completed(Reading(State.GREEN), state.space)
     if state.override == SpaceState.Override.TAKEN:
         return completed(Reading(State.RED), state.space)
+    return sensed(state)
+
+
+def sensed(state: SpaceState) -> Reading:
     return fuse([from_vote(vote) for vote in state.votes.values()])
+
+
+def cast(state: SpaceState, voter: str, vote: Vote | None, at: datetime) -> None:
+    """A vehicle that backs out changes its space twice, and the second change must hold too."""
+    leaving = state.pending_since and state.occupied and sensed(state).occupied
+    state.votes.pop(voter, None)
+    if vote:
+        state.votes[voter] = vote
+    if leaving and not sensed(state).occupied:
+        state.pending_since = at
 
 
 def advance(state: SpaceState, at: datetime, at_once: bool) -> SpaceEvent | None:
     """Bring what is shown and offered into line with the evidence."""
+    _doubt_stay(state, at)
     seen = evidence(state)
     typical = TYPICAL[state.space.kind]
     room = seen.room or NO_ROOM
@@ -78,16 +93,23 @@ def advance(state: SpaceState, at: datetime, at_once: bool) -> SpaceEvent | None
     return event
 
 
+def _doubt_stay(state: SpaceState, at: datetime) -> None:
+    """Not only a reading casts doubt: so does the loss of the one sensor that saw a vehicle."""
+    seen = sensed(state)
+    if seen.state is not State.UNKNOWN:
+        agrees = seen.holds_centre == (state.stay_since is not None)
+        state.stay_doubted_at = None if agrees else state.stay_doubted_at or at
+    elif state.stay_since is None and state.pending_since:
+        state.stay_doubted_at = None  # a glimpse that never showed dates no stay
+
+
 def follow_stay(state: SpaceState, at: datetime) -> Stay | None:
-    """Count one reading. A stay begins or ends on the second in a row, dated from the first."""
-    seen = evidence(state)
-    if seen.state is State.UNKNOWN:
-        return None
-    if seen.holds_centre == (state.stay_since is not None):
-        state.stay_doubted_at = None
-        return None
-    first = state.stay_doubted_at = state.stay_doubted_at or at
-    if at <= first or state.pending_since:
+    """After `advance`. A stay begins or ends on the second reading in a row, dated from the first.
+
+    Overrides have no say in it.
+    """
+    seen, first = sensed(state), state.stay_doubted_at
+    if seen.state is State.UNKNOWN or first is None or at <= first or state.pending_since:
         return None
     state.stay_doubted_at = None
     if seen.holds_centre:

@@ -24,7 +24,7 @@ from vision.values import parse_number
 
 class Finite(serializers.Serializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """NaN passes every comparison with a limit."""
+        """Larger numbers would overflow in the geometry."""
         for name, value in attrs.items():
             if isinstance(value, float):
                 parse_number(value, name, -1e9, 1e9)

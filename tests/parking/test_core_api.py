@@ -131,3 +131,8 @@ def test_polling_for_one_state_tells_that_a_space_has_left_it(api, lot, camera, 
     state.record(camera, {"1": TAKEN, "2": FREE}, clock.tick(10))
     answer = poll(api, lot, state="green", since=version)
     assert (answer["complete"], labels(answer)) == (True, ["2"])
+
+
+def test_a_refusal_can_quote_half_an_emoji(api, camera):
+    answer = api.patch(f"/api/v1/cameras/{camera.pk}/", {"view": "é\ud83d"})
+    assert (answer.status_code, "é" in answer.json()["detail"]) == (400, True)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -197,3 +198,55 @@ def test_queries_do_not_grow_with_the_spaces(lot, clock):
             state.record(camera, {str(first + n): TAKEN for n in range(count)}, clock.tick(1))
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_car_that_backs_out_must_have_left_for_five_seconds(see):
+    see(0, TAKEN)
+    for _ in range(4):
+        see(1, replace(TAKEN, state=State.ORANGE, occupancy=0.8))
+    assert [see(1, FREE).free for _ in range(6)] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize(
+    ("override", "before", "after"),
+    [("taken", TAKEN, FREE), ("free", FREE, TAKEN), ("taken", FREE, SQUEEZED)],
+)
+def test_stays_follow_the_sensors_whatever_the_override(see, clock, override, before, after):
+    see(0, before)
+    state.set_override(see(10, before).space, override, clock.now + timedelta(seconds=60))
+    staying = [see(10, after).stay_since is not None for _ in range(9)]
+    assert staying[1:] == [after is TAKEN] * 8
+    assert Stay.objects.count() == (before is TAKEN)
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_stay_ends_when_the_last_sensor_that_saw_it_is_lost(see, lot, deleted):
+    second = maps.add_camera(lot, name="Wall", stale_after_s=60)
+    maps.publish(second, row_map(1))
+    for _ in range(3):
+        see(5, TAKEN)
+        see(5, TAKEN, sensor=second)
+    assert see(10, FREE).stay_since
+    if deleted:
+        maps.remove_camera(second)
+    for _ in range(8):
+        see(10, FREE)
+    assert (now().stay_since, Stay.objects.count()) == (None, 1)
+
+
+def test_a_glimpse_before_a_dark_night_dates_no_stay(see, clock):
+    see(0, FREE)
+    see(2, TAKEN)
+    see(2, Reading(), fault="dark")
+    morning = see(10 * 3600, TAKEN).since
+    assert see(2, TAKEN).stay_since == morning
+
+
+@pytest.mark.parametrize(("limit_s", "after_s", "free"), [(10, 11, False), (9000, 8000, True)])
+def test_a_new_stale_limit_holds_for_the_last_reading(
+    see, api, camera, clock, limit_s, after_s, free
+):
+    see(0, FREE)
+    api.patch(f"/api/v1/cameras/{camera.pk}/", {"stale_after_s": limit_s})
+    clock.tick(after_s)
+    assert now().free is free

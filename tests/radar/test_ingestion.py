@@ -277,3 +277,11 @@ def test_what_the_first_release_stored_of_a_radar_still_opens(radar, lot):
     events = lot.events.count()
     radar.send()
     assert (radar.shown(), lot.events.count()) == (PATTERNS[-1], events)
+
+
+def test_frames_go_on_counting_when_the_clock_is_set_back(radar, clock):
+    radar.commission()
+    clock.tick(-3600)
+    assert set(radar.shown()) == {"?"}
+    radar.settle(PATTERNS[0])
+    assert radar.shown() == PATTERNS[0]

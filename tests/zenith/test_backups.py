@@ -93,3 +93,30 @@ restore({str(backed_up[0])!r})
     command = [empty.python, "-c", restore]
     result = subprocess.run(command, env=empty.environment, capture_output=True, text=True)
     assert "BadInput: Cannot write to the database: database or disk is full" in result.stderr
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_the_first_releases_database_and_backup_open_whole(
+    engine, backed_up, server, tmp_path, request
+):
+    path, lot, camera = backed_up
+    url = request.getfixturevalue("postgres_url") if engine == "postgresql" else ""
+    old, new = Server(tmp_path / "old", DATABASE_URL=url), Server(tmp_path / "new")
+    old.run("restore", path)
+    downgrade = [old.python, "manage.py", "migrate", "parking", "0001"]
+    subprocess.run(downgrade, env=old.environment, check=True, capture_output=True)
+    old.run("backup", tmp_path / "old.zip")
+    new.run("restore", tmp_path / "old.zip")
+    for upgraded in (old, new):
+        upgraded.http.headers.update(server.http.headers)
+        with upgraded:
+            assert upgraded.spaces(lot) == server.spaces(lot)
+            assert upgraded.call("GET", f"cameras/{camera}/revisions/")["results"][0]["photo"]
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["backup", "zenith.zip"]])
+def test_a_mistyped_folder_is_not_made(command, tmp_path, capfd):
+    with pytest.raises(subprocess.CalledProcessError):
+        Server(tmp_path).run(*command, "--data-dir", tmp_path / "typo")
+    assert "There is no folder" in capfd.readouterr().err
+    assert not (tmp_path / "typo").exists()

@@ -119,7 +119,7 @@ def create_token(
     role: Annotated[Literal["admin", "operator", "manager", "node"], typer.Option()],
     name: Annotated[str, typer.Option(help="What the token is for.")] = "Command line",
     lot: Annotated[list[int] | None, typer.Option(help="Limit it to this lot's id.")] = None,
-    camera: Annotated[list[int] | None, typer.Option(help="Limit it to this camera's id.")] = None,
+    camera: Annotated[list[int] | None, typer.Option(help="A node's camera, by id.")] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Print a new API token. It is shown only once."""

@@ -13,6 +13,7 @@ def backup(
     file: Annotated[Path, typer.Argument(help="The zip file to write.")], data_dir: DataDir = None
 ) -> None:
     """Save maps, history, users and site models to one file, also while Zenith runs."""
+    _must_exist(data_dir)
     start_django(data_dir, migrate=False)
     from django.db import connection
 
@@ -48,6 +49,7 @@ def doctor(
     quick: Annotated[bool, typer.Option("--quick", help="Only the queue and a worker.")] = False,
 ) -> None:
     """Check the database, the queue, the models, the disk and the cameras. Exits 1 on a fault."""
+    _must_exist(data_dir)
     start_django(data_dir)
     from zenith.doctor import CHECKS, queue
 
@@ -55,3 +57,9 @@ def doctor(
     for well, line in findings:
         print("ok   " if well else "FAULT", line)
     raise typer.Exit(0 if all(well for well, _ in findings) else 1)
+
+
+def _must_exist(data_dir: Path | None) -> None:
+    """Or a mistyped name would become a new, healthy installation."""
+    if data_dir and not data_dir.expanduser().is_dir():
+        raise BadInput(f"There is no folder {data_dir}. Is --data-dir right?")

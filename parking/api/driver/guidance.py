@@ -16,11 +16,6 @@ class GuidanceSerializer(serializers.ModelSerializer):
         exclude = ("lot",)
         extra_kwargs = {"permit_code": {"min_length": 6}}
 
-    def validate(self, fields: dict) -> dict:
-        if any(value != value for value in fields.values()):
-            raise serializers.ValidationError("A weight must be a number from 0 to 10.")
-        return fields
-
 
 class LotGuidance(View):
     serializer_class = GuidanceSerializer

@@ -146,8 +146,7 @@ class VisitorRecommendations(PublicView):
         vehicle, details = asked(self)
         guidance = site_of(found).guidance
         visitors.check_permit(guidance, vehicle, details.pop("permit_code"))
-        # Guessing a key must not yield somebody else's ticket.
-        details["key"] = details["key"] and f"{visitor} {details['key']}"
+        details["key"] = visitors.own_key(request.META["REMOTE_ADDR"], details["key"])
         with state.locked(found.pk) as lot:
             if not holds.repeated(lot, details["key"]):
                 visitors.check_limits(lot, guidance, visitor)
@@ -164,6 +163,12 @@ class TicketView(PublicView):
         if hold := holds.latest(lot, self.kwargs["ticket"]):
             return hold
         raise Http404
+
+    def recent_hold(self, lot: Lot) -> Hold:
+        hold = self.hold(lot)
+        if hold.created_at < timezone.now() - 2 * holds.LONGEST_HOLD:
+            raise BadInput(_("This visit is over. Start again."))
+        return hold
 
 
 class Ticket(TicketView):
@@ -187,9 +192,7 @@ class Another(TicketView):
     def post(self, request: Request, ticket: str) -> Response:
         """Ask for another space, also when the vehicle that parked in yours is not you."""
         with state.locked(self.lot().pk) as lot:
-            hold = self.hold(lot)
-            if hold.created_at < timezone.now() - 2 * holds.LONGEST_HOLD:
-                raise BadInput(_("This visit is over. Start again."))
+            hold = self.recent_hold(lot)
             if hold.visitor:
                 visitors.check_limits(lot, site_of(lot).guidance, hold.visitor, swapping=hold)
             hold = holds.another(lot, hold)
@@ -210,7 +213,7 @@ class Parked(TicketView):
         with state.locked(found.pk) as lot:
             if space not in site_of(lot).index:
                 raise BadInput(_("This lot has no such space."))
-            holds.park(lot, hold := self.hold(lot), space)
+            holds.park(lot, hold := self.recent_hold(lot), space)
         return Response(advice_document(site_of(lot), hold))
 
 

@@ -7,7 +7,7 @@ from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -58,6 +58,8 @@ class Export(View):
         """The map as a file. GeoJSON puts the picture's middle at the lot's coordinates."""
         found, query = self.camera(), self.query(ExportQuery)
         format, lot = query["format"], found.lot
+        if query["draft"] and not self.grant.can_edit:
+            raise PermissionDenied("Only those who edit maps may see a draft.")
         if query["draft"]:
             drawing = drafts.drawing_in(drafts.draft_of(found))
         else:

@@ -24,7 +24,9 @@ def test_all_phones_together_hold_a_quarter_of_the_free_spaces_at_most(roomy, ph
     assert ask()["space"]
 
 
-def test_a_visitor_cannot_keep_renewing(roomy, phone, anyone, clock):
+def test_a_visitor_cannot_keep_renewing(roomy, phone, anyone, clock, see):
+    clock.now = clock.tick(86400).replace(hour=12)  # the count starts afresh at midnight
+    see(*[FREE] * 20)
     url = f"/api/v1/tickets/{phone().data['ticket']}/another/"
     assert [anyone.post(url).status_code for _ in range(15)] == [200] * 14 + [429]
     clock.tick(200)
@@ -88,3 +90,20 @@ def test_a_node_reports_a_vehicle_once_and_only_for_its_camera(roomy, client_as,
     assert node.post(url, body | {"entrance": 10**20}).status_code == 400
     stranger = client_as("node", cameras=[maps.add_camera(lot, name="Other").pk])
     assert stranger.post(url, body).status_code == 404
+
+
+def test_a_retry_after_midnight_gets_the_same_space(roomy, phone, clock, see):
+    clock.now = clock.tick(86400).replace(hour=23, minute=59, second=48)
+    see(*[FREE] * 20)
+    first = phone(idempotency_key="k").data["space"]
+    clock.tick(3)
+    assert first
+    assert phone(idempotency_key="k").data["space"] == first
+
+
+def test_an_old_ticket_cannot_rewrite_its_outcome(roomy, ask, anyone, news, clock):
+    advice = ask()
+    clock.tick(40 * 86400)
+    url = f"/api/v1/tickets/{advice['ticket']}/parked/"
+    assert anyone.post(url, {"space": advice["space"]["id"]}).status_code == 400
+    assert news(advice)["outcome"] == "expired"

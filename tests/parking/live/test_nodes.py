@@ -2,7 +2,7 @@ import copy
 
 import pytest
 
-from parking import maps
+from parking import maps, state
 from parking.models import Sensor
 from tests.fixtures.lots import FREE, TAKEN, row_map
 from vision.reports import Report
@@ -67,3 +67,26 @@ def test_no_broken_report_gives_a_server_error(node, camera, clock):
             holder[last] = junk
             answers.add(node.post(REPORTS, broken).status_code)
     assert answers == {200, 400}
+
+
+@pytest.mark.parametrize(("last", "outcome"), [(FREE, "open"), (TAKEN, "taken")])
+def test_a_backlog_ends_a_hold_only_by_how_things_stand_now(
+    node, camera, clock, api, last, outcome
+):
+    lot = camera.lot
+    api.patch(f"/api/v1/cameras/{camera.pk}/", {"stale_after_s": 60})
+    live = maps.add_camera(lot, name="Live")
+    maps.publish(live, row_map(1))
+    state.record(live, {"1": FREE}, clock.tick(1800))
+    api.post(f"/api/v1/lots/{lot.pk}/recommendations/", {"length_m": 3.5, "width_m": 1.5})
+    now = clock.now.timestamp()
+    looks = [(now - 1700, TAKEN), *((now - ago_s, last) for ago_s in range(1680, 0, -40))]
+    assert node.post(REPORTS, body(camera, now, *looks)).data["recorded"] == len(looks)
+    lot.refresh_from_db()
+    assert state.current(lot).holds.order_by("id").first().outcome == outcome
+
+
+@pytest.mark.parametrize("role", ["admin", "operator", "manager"])
+def test_only_a_nodes_token_is_limited_to_cameras(api, camera, role):
+    answer = api.post("/api/v1/tokens/", {"name": "T", "role": role, "cameras": [camera.pk]})
+    assert (answer.status_code, "Only a node's" in answer.data["detail"]) == (400, True)

@@ -9,9 +9,10 @@ import PIL.Image
 import pytest
 from django.utils import timezone
 
-from parking import frames, mapping, maps
+from parking import frames, mapping, maps, state
+from parking.maps import drafts
 from parking.models import Camera, Frame, MappingJob, Picture, ReferencePhoto
-from tests.fixtures.lots import row_map
+from tests.fixtures.lots import TAKEN, row_map
 from vision.maps import map_document
 from vision.photos import decode_photo, encode_jpeg
 
@@ -210,3 +211,32 @@ def test_only_the_lots_editors_reach_a_draft(client_as, camera):
     stranger = client_as("operator", lots=[other.pk])
     for path in ("draft/", "revisions/", "map/export/", "mapping/"):
         assert stranger.get(at(camera, path)).status_code == 404
+
+
+@pytest.mark.parametrize(("age_s", "free"), [(600, 12), (7 * 86400, 0)])
+def test_a_drafts_photo_counts_from_when_it_was_uploaded(api, lot, scene, clock, age_s, free):
+    camera = drafts.add_from_photo(lot, "Pole", encode_jpeg(scene.frame([])))
+    uploaded_at = clock.now
+    save(api, camera, map_document(scene.space_map))
+    clock.tick(age_s)
+    assert api.post(at(camera, "draft/publish/"), {}).status_code == 201
+    frames.analyse_frame(camera.pk)
+    lot.refresh_from_db()
+    assert (state.current(lot).as_of, lot.states.filter(free=True).count()) == (uploaded_at, free)
+
+
+def test_a_drafts_photo_does_not_overrule_an_edge_node(api, lot, scene, clock):
+    camera = maps.add_camera(lot, name="Pole")
+    maps.publish(camera, map_document(scene.space_map))
+    state.record(camera, {"1": TAKEN}, clock.now)
+    clock.tick(1)
+    drafts.set_photo(camera, scene.frame([]), None, "")
+    assert api.post(at(camera, "draft/publish/"), {}).status_code == 201
+    frames.analyse_frame(camera.pk)
+    assert lot.states.get(space__label="1").occupied
+
+
+def test_a_manager_cannot_export_a_draft(client_as, camera):
+    manager = client_as("manager")
+    assert manager.get(at(camera, "map/export/")).status_code == 200
+    assert manager.get(at(camera, "map/export/?draft=true")).status_code == 403
