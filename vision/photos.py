@@ -1,6 +1,7 @@
 """Photos as people save them, turned into upright 8-bit pictures."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
+import simplejpeg
 
 from vision.errors import BadInput
 from vision.geometry import Image
@@ -52,14 +54,9 @@ def read_photo(path: Path | str) -> Image:
 
 def decode_photo(data: bytes) -> Image:
     with _opened(data) as photo:
-        if _is_jpeg(photo) and photo.mode != "CMYK":
-            # OpenCV saves two copies of the pixels.
-            flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-            if photo.getexif().get(_ORIENTATION, 1) == 1:
-                image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-                if image is None:
-                    raise BadInput(_TRUNCATED)
-                return np.asarray(image, np.uint8)
+        image = _flawless_jpeg(data) if _is_jpeg(photo) else None
+        if image is not None and photo.mode != "CMYK" and photo.getexif().get(_ORIENTATION, 1) == 1:
+            return image
         PIL.ImageOps.exif_transpose(photo, in_place=True)
         if photo.mode.startswith("I"):
             pixels = np.dstack([(np.asarray(photo) >> 8).astype(np.uint8)] * 3)
@@ -92,6 +89,16 @@ def write_photo(path: Path, image: Image) -> None:
     if not cv2.haveImageWriter(f"picture{path.suffix}"):
         raise BadInput(f"Cannot write {path}: its name should end in .png or .jpg.")
     write_file(path, cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def _flawless_jpeg(data: bytes) -> Image | None:
+    """`None` for a camera's harmless oddity. Pillow and OpenCV say nothing of lost pixels."""
+    try:
+        return simplejpeg.decode_jpeg(data, "BGR")
+    except ValueError as error:
+        if re.search("premature end|bad Huffman|instead of RST", str(error), re.I):
+            raise BadInput(_TRUNCATED) from None
+        return None
 
 
 def _is_jpeg(photo: PIL.Image.Image) -> bool:

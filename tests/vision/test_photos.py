@@ -72,6 +72,19 @@ def test_a_truncated_photo_is_refused(reader, format, share):
         reader(data[: int(share * len(data))])
 
 
+@pytest.mark.parametrize("filling", [b"", b"\0" * 50])
+def test_a_torn_jpeg_is_refused_although_it_has_its_end(filling):
+    noise = np.random.default_rng(0).integers(0, 255, (200, 300, 3), np.uint8)
+    data = encode_jpeg(noise)
+    with pytest.raises(BadInput, match="truncated"):
+        decode_photo(data[: len(data) // 2] + filling + b"\xff\xd9")
+
+
+def test_a_cameras_stray_bytes_do_no_harm():
+    data = encode_jpeg(RGB[..., ::-1], 95)
+    assert_reads_as(data[:-2] + b"some padding" + data[-2:], RGB)
+
+
 def test_a_thumbnails_end_does_not_hide_a_truncation():
     data = saved(PHOTO, "JPEG", comment=saved(PHOTO.resize((18, 12)), "JPEG"))
     with pytest.raises(BadInput, match="truncated"):
