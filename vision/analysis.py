@@ -15,6 +15,7 @@ from vision.health import blindness
 from vision.layout import Layout, grown
 from vision.maps import SpaceMap
 from vision.occupancy import SHOWN_TO_BE_TAKEN, read_spaces
+from vision.plainness import plain_halves
 from vision.readings import Reading
 from vision.second_opinion import second_opinion
 from vision.shapes import quads_of
@@ -147,6 +148,7 @@ class Analyser(BaseAnalyser):
         self._windows = self._plan(self._visible)
         ground_m2 = sum(window.cost for window in self._windows)
         self._detector = detector if callable(detector) else load_detector(detector, ground_m2)
+        self._corners = self.layout.ground.to_pixels(self.layout.quads)
         self._slanted = suggest_view(space_map) == "angled"
         self._centres = shapely.STRtree(shapely.points(self.layout.frames.centres))
         self._masks = [shapely.Polygon(mask) for mask in space_map.privacy_masks]
@@ -159,11 +161,21 @@ class Analyser(BaseAnalyser):
         footprints = layout.ground.footprints(outlines, vehicles.classes)
         obstacles = vehicles.classes == CLASSES.index("obstacle")
         readings = read_spaces(layout, footprints, self._cut(outlines), obstacles)
+        readings |= self._hidden(image, factors, readings, spaces)
         quads = self._quads * factors
         readings |= second_opinion(image, quads, layout, readings, spaces, self._slanted)
         told = self._unmasked(outlines) & seen_whole(outlines, windows, self.space_map.image_size)
         sizes_m = self._sizes(footprints[told])
         return Analysis(readings, chosen(vehicles, told), sizes_m, layout.ground.assumed)
+
+    def _hidden(
+        self, image: Image, factors: Points, readings: dict[str, Reading], spaces: NDArray[np.bool_]
+    ) -> dict[str, Reading]:
+        ids = self.layout.ids
+        vacant = np.flatnonzero(spaces & np.array([not readings[id].occupied for id in ids], bool))
+        plain = plain_halves(image, self._corners[vacant] * factors).sum(axis=1)
+        cut = self.layout.runs_off[vacant].any(axis=1)  # its other half may be out of the frame
+        return {ids[index]: Reading() for index in vacant[plain > cut]}
 
     def _plan(self, spaces: NDArray[np.bool_]) -> list[Window]:
         return plan_windows(self._boxes[spaces], self._scales[spaces])
