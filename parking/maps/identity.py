@@ -72,6 +72,21 @@ def identify(
     return {label: spaces[pk] for label, pk in found.items()}, set(met)
 
 
+def check_numbering(camera: Camera, drawing: Drawing) -> None:
+    """`zenith map` numbers every map from 1, which must not join spaces that lie apart."""
+    outlines = {outline.id: outline.points for outline in drawing.space_map.spaces}
+    if drawing.placement or outlines.keys() != {str(n + 1) for n in range(len(outlines))}:
+        return
+    theirs = _foreign(camera).exclude(space__outlines__sensor=camera)
+    for label, points in theirs.values_list("space__label", "points"):
+        ours = outlines.get(label)
+        if ours is not None and not _overlapping({label: ours}, {1: np.array(points)}, SAME_PLACE):
+            raise BadInput(
+                f'Another sensor already has a space "{label}". Give this map other ids; or, if '
+                'equal ids are the same spaces, delete its "likeness".'
+            )
+
+
 def same_view(camera: Camera, drawing: Drawing, known: dict[str, Space]) -> bool:
     """Whether most of the spaces lie just where the live map has them."""
     outlines, before = drawing.space_map.spaces, _seen_before(camera, drawing)

@@ -9,7 +9,7 @@ from django.db.models import F
 from parking import frames, state
 from parking.maps import photos, plans
 from parking.maps.drawing import FEATURES, Drawing, moved, parse_drawing, resized
-from parking.maps.identity import identify, same_view
+from parking.maps.identity import check_numbering, identify, same_view
 from parking.models import (
     Camera,
     Frame,
@@ -56,6 +56,8 @@ def publish(
             said = {k for k, value in document.items() if value is not None or k == "placement"}
             unsaid = {key: kept[key] for key in KEPT_UNLESS_GIVEN if key in kept.keys() - said}
             drawing = parse_drawing(document | unsaid) if unsaid else drawing
+        if likeness is not None:
+            check_numbering(camera, drawing)
         return make_live(lot, camera, drawing, photo, author, likeness)
 
 

@@ -7,6 +7,8 @@ from django.utils import timezone
 from parking import maps, state
 from parking.models import SpaceEvent, SpaceState
 from tests.fixtures.lots import TAKEN, row_map
+from vision.likeness import likeness_of
+from vision.maps import map_document
 
 
 def ids(spaces):
@@ -134,3 +136,21 @@ def test_mapping_again_with_one_space_lost_and_one_found_follows_the_place(camer
     first, second = numbered_without("15"), numbered_without("5")
     assert all(second[place] == first[place] for place in first.keys() & second.keys())
     assert second["15"] not in first.values()
+
+
+def test_two_maps_that_were_each_numbered_from_1_are_not_joined(api, lot, camera, scene, live):
+    url = f"/api/v1/cameras/{maps.add_camera(lot, name='Wall').pk}/map/"
+    other = map_document(scene.space_map) | {"likeness": likeness_of(scene.frame([]))}
+    refusal = api.put(url, other)
+    assert (refusal.status_code, "already has a space" in refusal.data["detail"]) == (400, True)
+    for space in other["spaces"]:
+        space["id"] = f"B{space['id']}"
+    assert api.put(url, other).status_code == 200
+    assert len(live()) == 4 + 12
+
+
+def test_the_same_map_on_two_cameras_is_joined(lot, scene, live):
+    document = map_document(scene.space_map) | {"likeness": likeness_of(scene.frame([]))}
+    for name in ("Pole", "Spare"):
+        maps.publish(maps.add_camera(lot, name=name), document)
+    assert len(live()) == 12
