@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+MEASURES = ("occupancy", "coverage", "free_width_m", "free_length_m")
+
 
 class State(StrEnum):
     GREEN = "green"
@@ -42,8 +44,5 @@ class Reading:
         return {
             "state": self.state.value,
             "occupied": self.occupied,
-            "occupancy": self.occupancy,
-            "coverage": self.coverage,
-            "free_width_m": self.free_width_m,
-            "free_length_m": self.free_length_m,
+            **{name: getattr(self, name) for name in MEASURES},
         }

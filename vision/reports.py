@@ -4,12 +4,11 @@ from dataclasses import asdict, dataclass, field, fields
 
 from vision.errors import BadInput
 from vision.maps import MAX_SPACES
-from vision.readings import Reading, Room, State
+from vision.readings import MEASURES, Reading, Room, State
 from vision.values import parse_list, parse_name, parse_number, parse_object, shown
 
 OFFLINE = "offline"
 FAULTS = ("", OFFLINE, "dark", "blinded", "blurred", "fogged", "frozen", "moved", "reshaped")
-MEASURES = ("occupancy", "coverage", "free_width_m", "free_length_m")
 MAX_REPORTS = 200
 """In one request."""
 _LATEST = 2**33

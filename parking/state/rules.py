@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from parking.models import Space, SpaceEvent, SpaceState, Stay
-from parking.state.votes import MEASURES, NO_ROOM, Vote, from_vote, fuse, smallest
+from parking.state.votes import NO_ROOM, Vote, from_vote, fuse, smallest
 from vision.fit import TYPICAL, fits
-from vision.readings import Reading, Room, State
+from vision.readings import MEASURES, Reading, Room, State
 
 DEBOUNCE = timedelta(seconds=5)
 

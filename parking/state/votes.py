@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from vision.readings import Reading, Room, State
+from vision.readings import MEASURES, Reading, Room, State
 
 NO_ROOM = Room(0, 0, 0)
 SEVERITY = {State.GREEN: 0, State.YELLOW: 1, State.ORANGE: 2, State.RED: 3}
-MEASURES = ("occupancy", "coverage", "free_width_m", "free_length_m")
 VERDICTS = ("state", "occupied", "holds_centre", "in_doubt")
 JITTER = 0.025  # of a share, or in metres
 
