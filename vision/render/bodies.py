@@ -1,21 +1,15 @@
-"""Vehicles and obstacles as sprites, nose to the right.
-
-A sprite has four channels, with the colours multiplied by the last. The body fills it exactly, but
-for a margin of `MARGIN` times the body's size on every side, where the mirrors go.
-"""
+"""Vehicles and obstacles as sprites."""
 
 from collections.abc import Callable
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 
 from vision.geometry import Image, Points
-from vision.render.canvas import Canvas, blob, box, oval, placed, stroke
-
-MARGIN = 0.125
+from vision.render.canvas import blob, box, oval, placed, stroke
+from vision.render.heavy import draw_heavy
+from vision.render.sprite import Sprite, panel
 
 # From tail (0) to nose (1): the foot and top of the rear window, the top and foot of the screen.
 _CABINS = {
@@ -25,35 +19,6 @@ _CABINS = {
     "pick-up": (0.37, 0.405, 0.64, 0.775),
     "van": (0.012, 0.02, 0.765, 0.885),
 }
-
-
-class _Sprite:
-    """Paints round the middle of a body, in metres."""
-
-    def __init__(self, length: float, width: float, px_per_m: float) -> None:
-        # Whole margins keep the body's edges exactly where the truth says they are.
-        margin = np.maximum(np.rint(np.array([length, width]) * px_per_m * MARGIN), 2)
-        self.length, self.width = margin / MARGIN / px_per_m
-        self.canvas = Canvas.blank((margin / MARGIN + 2 * margin) / px_per_m, px_per_m, 4)
-
-    def fill(self, shapes: list, colour: ArrayLike, opacity: float = 1, soft_m: float = 0) -> None:
-        middle = self.canvas.size_m / 2
-        self.canvas.fill([shape + middle for shape in shapes], colour, opacity, soft_m)
-
-    def pair(self, shapes: list, colour: ArrayLike, opacity: float = 1, soft_m: float = 0) -> None:
-        self.fill([*shapes, *(shape * (1, -1) for shape in shapes)], colour, opacity, soft_m)
-
-    def x(self, share: float) -> float:
-        return (share - 0.5) * self.length
-
-    def round_off(self, depth_m: float, darkness: float) -> None:
-        """Darkens what has been painted towards its edge, where the panels curve away."""
-        solid = (self.canvas.pixels[..., 3] > 127).astype(np.uint8)
-        inside = cv2.distanceTransform(solid, cv2.DIST_L2, 3) / self.canvas.px_per_m
-        self.canvas.scale_by(1 - darkness * np.exp(-inside / depth_m).astype(np.float32))
-
-    def mottle(self, rng: Generator, cell_m: float | tuple[float, float], amount: float) -> None:
-        self.canvas.scale_by(1 + self.canvas.noise(rng, cell_m) * np.float32(amount))
 
 
 @lru_cache(maxsize=192)
@@ -67,14 +32,14 @@ def draw_body(
     px_per_m: float,
 ) -> Image:
     rng = np.random.default_rng(look)
-    sprite, paint = _Sprite(length_m, width_m, px_per_m), np.array(colour, float)
+    sprite, paint = Sprite(length_m, width_m, px_per_m), np.array(colour, float)
     if kind == "obstacle":
         draw: Callable = _barrier if width_m < 0.9 else (_skip, _snow_heap)[look % 2]
         draw(sprite, paint, rng)
     elif kind == "motorcycle":
         _motorcycle(sprite, paint, rng)
-    elif kind == "van" and length_m > 6.5:
-        _lorry(sprite, paint, rng)
+    elif kind == "van" and (length_m > 6.5 or width_m > 2.19):
+        draw_heavy(sprite, paint, rng)
     else:
         forms = [0.36, 0.3, 0.24, 0.1, 0] if length_m > 4.3 else [0.15, 0.7, 0.15, 0, 0]
         form = "van" if kind == "van" else str(rng.choice(list(_CABINS), p=forms))
@@ -82,15 +47,7 @@ def draw_body(
     return sprite.canvas.image()
 
 
-def _panel(rear: float, front: float, half: float, bows: tuple[float, float]) -> Points:
-    """A panel with bowed ends. Its corners are points 0, 8, 9 and 17."""
-    across = np.linspace(-1, 1, 9)
-    nose = np.stack([front - bows[1] * across**2, across * half], axis=1)
-    tail = np.stack([rear + bows[0] * across**2, -across * half], axis=1)
-    return np.vstack([nose, tail])
-
-
-def _car(sprite: _Sprite, paint: Points, form: str, lean: Points, rng: Generator) -> None:
+def _car(sprite: Sprite, paint: Points, form: str, lean: Points, rng: Generator) -> None:
     length, half, x = sprite.length, sprite.width / 2, sprite.x
     boxy = form in ("van", "pick-up")
     tail = oval(
@@ -117,9 +74,9 @@ def _car(sprite: _Sprite, paint: Points, form: str, lean: Points, rng: Generator
     sprite.pair([mirror], paint * rng.choice([0.85, 0.25]))
 
     bow = 0.02 if boxy else rng.uniform(0.1, 0.2)
-    glazing = _panel(foot, front, half * rng.uniform(0.8, 0.88), (bow, rng.uniform(0.2, 0.34)))
+    glazing = panel(foot, front, half * rng.uniform(0.8, 0.88), (bow, rng.uniform(0.2, 0.34)))
     roof_half = half * (0.8 if form == "van" else rng.uniform(0.6, 0.7))
-    roof = _panel(back, top, roof_half, (bow / 2, 0.11)) + lean
+    roof = panel(back, top, roof_half, (bow / 2, 0.11)) + lean
     glass = np.array([1.18, 1.05, 0.9]) ** rng.uniform(0, 1.8) * (16 + 75 * rng.random() ** 2)
     sprite.fill([glazing], glass * 0.7)
     screen = np.vstack([glazing[:9], roof[8::-1]])
@@ -147,7 +104,7 @@ def _car(sprite: _Sprite, paint: Points, form: str, lean: Points, rng: Generator
 
 
 def _roof_fittings(
-    sprite: _Sprite,
+    sprite: Sprite,
     form: str,
     ends: tuple[float, float],
     half: float,
@@ -171,23 +128,7 @@ def _roof_fittings(
         sprite.fill(rails, rng.choice([35, 170]), 0.85)
 
 
-def _lorry(sprite: _Sprite, paint: Points, rng: Generator) -> None:
-    end, half = sprite.length / 2, sprite.width / 2
-    cab = end - rng.uniform(1.6, 2.2)
-    sprite.fill([box(-end, -half * 0.7, end - 0.5, half * 0.7)], 30)
-    sprite.fill([_panel(cab, end, half * 0.93, (0, 0.15))], paint)
-    sprite.fill([_panel(end - 0.6, end - 0.2, half * 0.82, (0.08, 0.12))], (52, 44, 38))
-    load = paint if rng.random() < 0.3 else np.full(3, rng.uniform(130, 245))
-    sprite.fill([box(-end, -half, cab - 0.15, half)], load)
-    if rng.random() < 0.3:
-        sprite.fill([box(0.12 - end, 0.12 - half, cab - 0.3, half - 0.12)], load * 0.5)
-    ribs = [box(u, -half, u + 0.05, half) for u in np.arange(-end, cab - 0.3, rng.uniform(0.5, 2))]
-    sprite.fill(ribs, 0, rng.uniform(0.03, 0.25))
-    sprite.round_off(0.06, 0.45)
-    sprite.mottle(rng, 0.9, 0.03)
-
-
-def _motorcycle(sprite: _Sprite, paint: Points, rng: Generator) -> None:
+def _motorcycle(sprite: Sprite, paint: Points, rng: Generator) -> None:
     length, width, x = sprite.length, sprite.width, sprite.x
     sprite.fill(
         [oval(length, 0.16, squareness=6), oval(length * 0.5, width * 0.7, squareness=3)], 28
@@ -204,7 +145,7 @@ def _motorcycle(sprite: _Sprite, paint: Points, rng: Generator) -> None:
     sprite.round_off(0.04, 0.4)
 
 
-def _skip(sprite: _Sprite, paint: Points, rng: Generator) -> None:
+def _skip(sprite: Sprite, paint: Points, rng: Generator) -> None:
     size = np.array([sprite.length, sprite.width])
     sprite.fill([oval(*size, squareness=40)], paint)
     sprite.fill([oval(*(size - 0.25), squareness=40)], paint * rng.uniform(0.3, 0.65))
@@ -217,7 +158,7 @@ def _skip(sprite: _Sprite, paint: Points, rng: Generator) -> None:
     sprite.mottle(rng, 0.3, 0.08)
 
 
-def _snow_heap(sprite: _Sprite, _paint: Points, rng: Generator) -> None:
+def _snow_heap(sprite: Sprite, _paint: Points, rng: Generator) -> None:
     heap = blob(rng, 1, 1, roughness=0.12)
     heap = (heap - heap.min(axis=0)) / np.ptp(heap, axis=0) - 0.5
     sprite.fill([heap * (sprite.length, sprite.width)], np.array([250, 244, 240]))
@@ -227,7 +168,7 @@ def _snow_heap(sprite: _Sprite, _paint: Points, rng: Generator) -> None:
     sprite.round_off(0.2, rng.uniform(0.2, 0.45))
 
 
-def _barrier(sprite: _Sprite, _paint: Points, rng: Generator) -> None:
+def _barrier(sprite: Sprite, _paint: Points, rng: Generator) -> None:
     half = sprite.width / 2
     light, dark = [((235, 235, 235), (40, 45, 210)), ((40, 205, 240), (30, 30, 30))][
         rng.integers(2)

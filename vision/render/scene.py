@@ -11,11 +11,19 @@ from numpy.random import Generator
 
 from vision.geometry import Image, Points
 from vision.render import clutter, ground
-from vision.render.canvas import Canvas, direction, pick
+from vision.render.canvas import Canvas, direction, pick, placed
 from vision.render.layout import Layout, random_layout
 from vision.render.lot import Lot
 from vision.render.markings import draw_markings, random_paint
-from vision.render.vehicles import Sun, Vehicle, outlines, parked, random_vehicle, sprite_of
+from vision.render.vehicles import (
+    Sun,
+    Vehicle,
+    outlines,
+    parked,
+    random_heavy,
+    random_vehicle,
+    sprite_of,
+)
 from vision.vehicles import CLASSES
 
 _TRAFFIC = (0.85, 0.08, 0.035, 0.035)
@@ -59,13 +67,18 @@ def random_scene(
     library: Library | None = None,
     layout: Layout | None = None,
     empty: bool = False,
+    heavy: int = 0,
 ) -> Scene:
-    """Rows lie level: `camera.random_view` turns and tilts them. An `empty` one has only decoys."""
+    """Rows lie level: `camera.random_view` turns and tilts them. An `empty` one has only decoys.
+
+    Up to `heavy` lorries and buses stand over its spaces.
+    """
     library, layout = library or Library(), layout or random_layout(rng, size_m)
     lot = random_lot(rng, layout, px_per_m, library)
     if empty or rng.random() < 0.6:
         clutter.plant_decoys(lot.ground, layout, lot.sun, rng)
-    vehicles = [] if empty else _traffic(rng, layout, library)
+    vehicles = [] if empty else _heavy_traffic(rng, layout, heavy) + _traffic(rng, layout, library)
+    vehicles = _without_collisions(vehicles)
     canvas = lot.canvas(vehicles)
     clutter.scatter_overhead(canvas, layout, lot.sun, rng)
     if rng.random() < 0.4:
@@ -144,7 +157,22 @@ def _traffic(rng: Generator, layout: Layout, library: Library) -> list[Vehicle]:
             x, y = start + (end - start) * share + rng.normal(0, 0.9, 2)
             heading = rng.normal(0, rng.choice([0.05, 1])) + np.pi * rng.integers(2)
             wanted.append(replace(arrival(), centre=(x, y), heading=heading))
-    return _without_collisions(wanted)
+    return wanted
+
+
+def _heavy_traffic(rng: Generator, layout: Layout, count: int) -> list[Vehicle]:
+    """Along the spaces or across them, and often side by side."""
+    fleet: list[Vehicle] = []
+    for space in rng.permutation(layout.spaces())[:count] if count else ():
+        vehicle = random_heavy(int(rng.integers(_LOOKS)))
+        if fleet and rng.random() < 0.4:
+            heading = fleet[-1].heading
+            x, y = placed((rng.normal(0, 1), rng.uniform(2.7, 3.6)), fleet[-1].centre, heading)
+            fleet.append(replace(vehicle, centre=(x, y), heading=heading + rng.normal(0, 0.02)))
+        else:
+            turn = np.pi / 2 * rng.integers(4) + rng.normal(0, 0.05)
+            fleet.append(parked(vehicle, space, rng.normal(0, 0.5), rng.normal(0, 1.5), turn))
+    return fleet
 
 
 def _without_collisions(vehicles: list[Vehicle]) -> list[Vehicle]:

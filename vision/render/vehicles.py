@@ -8,8 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.geometry import Image, Points, rectangles
-from vision.render.bodies import MARGIN, draw_body
+from vision.render.bodies import draw_body
 from vision.render.canvas import Canvas, direction, oval, placed
+from vision.render.sprite import MARGIN
 
 COLOURS = {
     "white": (240, 240, 238),
@@ -46,7 +47,7 @@ class Vehicle:
     lean: tuple[float, float] = (0.0, 0.0)
     """How far a slanted view moves the roof, in metres forwards and to the right."""
     sprite: Image | None = None
-    """A cut-out of a real vehicle to show instead, laid out as in `bodies`."""
+    """A cut-out of a real vehicle to show instead, laid out as in `sprite`."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,12 @@ def random_vehicle(look: int, kind: str = "car") -> Vehicle:
     return Vehicle((0, 0), float(length), float(width), 0, tuple(colour), kind, look)
 
 
+def random_heavy(look: int) -> Vehicle:
+    """A lorry, a bus or a trailer: from a caravan up to the longest on the road."""
+    length, width = np.random.default_rng([look, 1]).random(2) ** (1.3, 1) * (15, 0.4) + (4, 2.2)
+    return replace(random_vehicle(look, "van"), length_m=float(length), width_m=float(width))
+
+
 def parked(
     vehicle: Vehicle, space: Points, aside_m: float = 0, along_m: float = 0, turn: float = 0
 ) -> Vehicle:
@@ -138,7 +145,7 @@ def sprite_of(vehicle: Vehicle, px_per_m: float) -> Image:
 
 def _footprint(vehicle: Vehicle, share: float = 1.0) -> Points:
     slim = 0.55 if vehicle.kind == "motorcycle" else 1
-    squareness = 2.5 if vehicle.kind == "obstacle" else 6
+    squareness = 2.5 if vehicle.kind == "obstacle" else 6 if vehicle.length_m < 7 else 20
     shape = oval(vehicle.length_m * share, vehicle.width_m * slim, squareness=squareness)
     return placed(shape, vehicle.centre, vehicle.heading)
 
@@ -148,7 +155,8 @@ def _hull(*shapes: Points) -> Points:
 
 
 def _cast_shadow(canvas: Canvas, vehicle: Vehicle, sun: Sun) -> None:
-    base, fall = _footprint(vehicle), np.multiply(sun.shadow, _HEIGHTS_M[vehicle.kind])
+    height_m = _HEIGHTS_M[vehicle.kind] if vehicle.length_m < 7 else 1.2 + vehicle.look % 3
+    base, fall = _footprint(vehicle), np.multiply(sun.shadow, height_m)
     roof = _footprint(vehicle, 0.55 if vehicle.kind == "car" else 0.95)
     canvas.fill(
         [_hull(base, base + fall * 0.65, roof + fall)], (14, 7, 4), sun.darkness, sun.soft_m

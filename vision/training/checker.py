@@ -65,7 +65,8 @@ def samples(
 
 
 def _rendered(rng: Generator, library: Library, empty: bool) -> Photo:
-    scene = random_scene(rng, (_SIDE_M, _SIDE_M), rng.uniform(9, 22), library, empty=empty)
+    size_m, heavy = (_SIDE_M, _SIDE_M), rng.choice([0, 4])
+    scene = random_scene(rng, size_m, rng.uniform(9, 22), library, empty=empty, heavy=heavy)
     return photo_of(scene)
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import shapely
 
 from vision.geometry import oriented_boxes, rectangles
-from vision.render.bodies import MARGIN
 from vision.render.canvas import Canvas, oval, to_image
+from vision.render.sprite import MARGIN
 from vision.render.vehicles import Vehicle
 from vision.training.photos import UNKNOWN_CLASS, Photo, PoleView
 from vision.vehicles import CLASSES, Detector

@@ -43,7 +43,8 @@ def samples(
 
 
 def rendered_photo(rng: Generator, library: Library) -> Photo:
-    return photo_of(random_scene(rng, (50, 50), 10, library, empty=rng.random() < _EMPTY_SHARE))
+    empty, heavy = rng.random() < _EMPTY_SHARE, rng.choice([0, 4, 10])
+    return photo_of(random_scene(rng, (50, 50), 10, library, empty=empty, heavy=heavy))
 
 
 def photo_of(scene: Scene) -> Photo:
