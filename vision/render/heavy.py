@@ -9,6 +9,8 @@ from vision.render.sprite import Sprite, panel
 
 _GLASS = (52, 44, 38)
 
+Ends = tuple[float, float]
+
 
 def draw_heavy(sprite: Sprite, paint: Points, rng: Generator) -> None:
     end, half, luck = sprite.length / 2, sprite.width / 2, rng.random()
@@ -47,13 +49,13 @@ def _bus(sprite: Sprite, paint: Points, rng: Generator) -> None:
         sprite.fill([fitting], paint * rng.uniform(0.5, 1.05))
 
 
-def _box(sprite: Sprite, ends: tuple, half: float, paint: Points, rng: Generator) -> None:
+def _box(sprite: Sprite, ends: Ends, half: float, paint: Points, rng: Generator) -> None:
     sprite.fill([box(ends[0], -half, ends[1], half)], paint)
     ribs = [box(x, -half, x + 0.05, half) for x in np.arange(*ends, rng.uniform(0.3, 2))]
     sprite.fill(ribs, 0, rng.uniform(0, 0.25))
 
 
-def _flatbed(sprite: Sprite, ends: tuple, half: float, paint: Points, rng: Generator) -> None:
+def _flatbed(sprite: Sprite, ends: Ends, half: float, paint: Points, rng: Generator) -> None:
     deck = rng.uniform(45, 205) * np.array([0.85, 1, 1.12]) ** rng.uniform(0, 1.5)
     sprite.fill([box(ends[0], -half, ends[1], half)], paint * rng.uniform(0.3, 1))
     sprite.fill([box(ends[0] + 0.1, 0.1 - half, ends[1] - 0.1, half - 0.1)], deck)
@@ -66,15 +68,15 @@ def _flatbed(sprite: Sprite, ends: tuple, half: float, paint: Points, rng: Gener
         sprite.fill([crate], rng.uniform(40, 235) * rng.normal(1, 0.1, 3))
 
 
-def _tipper(sprite: Sprite, ends: tuple, half: float, paint: Points, rng: Generator) -> None:
+def _tipper(sprite: Sprite, ends: Ends, half: float, paint: Points, rng: Generator) -> None:
     sprite.fill([box(ends[0], -half, ends[1], half)], paint)
     inside = box(ends[0] + 0.12, 0.12 - half, ends[1] - 0.15, half - 0.12)
     sprite.fill([inside], paint * rng.uniform(0.25, 0.7))
     sprite.mottle(rng, 0.4, rng.uniform(0, 0.15))
 
 
-def _tank(sprite: Sprite, ends: tuple, half: float, paint: Points, rng: Generator) -> None:
+def _tank(sprite: Sprite, ends: Ends, half: float, paint: Points, rng: Generator) -> None:
     sprite.fill([box(ends[0], -half, ends[1], half)], paint * 0.55)
     sprite.fill([box(ends[0] + 0.2, -half * 0.6, ends[1] - 0.2, half * 0.6)], paint, 1, 0.2)
-    hatches = np.linspace(ends[0], ends[1], rng.integers(3, 7))[1:-1]
+    hatches = np.linspace(*ends, rng.integers(3, 7))[1:-1]
     sprite.fill([placed(oval(0.6, 0.6), (x, 0)) for x in hatches], paint * 0.5)
