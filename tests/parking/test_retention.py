@@ -17,7 +17,7 @@ def test_a_visitor_is_forgotten_but_the_advice_and_the_ticket_stay(api, lot, cam
     ticket = api.post(f"/api/v1/public/{lot.public_key}/recommendations/", car).data["ticket"]
     clock.tick(DAY_S)
     prune()
-    assert lot.holds.get().visitor in lot.holds.get().key != ""
+    assert all(lot.holds.values_list("visitor", "key").get())
     clock.tick(2 * DAY_S)
     prune()
     assert list(lot.holds.values_list("visitor", "key")) == [("", "")]

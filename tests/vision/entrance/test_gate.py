@@ -32,9 +32,9 @@ def lengths(found):
 
 @pytest.mark.parametrize("camera_height_m", [None, 8])
 def test_vehicles_are_counted_once_and_measured(camera_height_m):
-    found = list(random_errors_m(12, camera_height_m))
-    assert [len(events) for events in found] == [1] * 12
-    assert ((np.abs(found)[:, 0] <= (0.15, 0.1)).sum(axis=0) >= 11).all()
+    found = list(random_errors_m(36, camera_height_m))
+    assert [len(events) for events in found] == [1] * 36
+    assert ((np.abs(found)[:, 0] <= (0.15, 0.1)).sum(axis=0) >= 33).all()
 
 
 @pytest.mark.parametrize("fps", [2, 8])
