@@ -38,7 +38,7 @@ def draw_body(
         draw(sprite, paint, rng)
     elif kind == "motorcycle":
         _motorcycle(sprite, paint, rng)
-    elif kind == "van" and (length_m > 6.5 or width_m > 2.19):
+    elif kind == "heavy" or (kind == "van" and length_m > 6.5):
         draw_heavy(sprite, paint, rng)
     else:
         forms = [0.36, 0.3, 0.24, 0.1, 0] if length_m > 4.3 else [0.15, 0.7, 0.15, 0, 0]

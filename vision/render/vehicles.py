@@ -48,6 +48,8 @@ class Vehicle:
     """How far a slanted view moves the roof, in metres forwards and to the right."""
     sprite: Image | None = None
     """A cut-out of a real vehicle to show instead, laid out as in `sprite`."""
+    heavy: bool = False
+    """Even if it is as short as a van, it is drawn as a lorry or a trailer."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ def random_vehicle(look: int, kind: str = "car") -> Vehicle:
 def random_heavy(look: int) -> Vehicle:
     """A lorry, a bus or a trailer: from a caravan up to the longest on the road."""
     length, width = np.random.default_rng([look, 1]).random(2) ** (1.3, 1) * (15, 0.4) + (4, 2.2)
-    return replace(random_vehicle(look, "van"), length_m=float(length), width_m=float(width))
+    van = random_vehicle(look, "van")
+    return replace(van, length_m=float(length), width_m=float(width), heavy=True)
 
 
 def parked(
@@ -140,7 +143,8 @@ def sprite_of(vehicle: Vehicle, px_per_m: float) -> Image:
     if vehicle.sprite is not None:
         return vehicle.sprite
     looks = vehicle.colour, vehicle.look, vehicle.lean
-    return draw_body(vehicle.kind, vehicle.length_m, vehicle.width_m, *looks, 2 * px_per_m)
+    kind = "heavy" if vehicle.heavy else vehicle.kind
+    return draw_body(kind, vehicle.length_m, vehicle.width_m, *looks, 2 * px_per_m)
 
 
 def _footprint(vehicle: Vehicle, share: float = 1.0) -> Points:
