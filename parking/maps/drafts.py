@@ -107,7 +107,7 @@ def publish(camera: Camera, version: int | None, author: str, overwrite: bool) -
 
 def labels_elsewhere(camera: Camera) -> list[str]:
     """Those of the spaces that this camera does not see."""
-    spaces = Space.objects.filter(lot=camera.lot_id, retired_at=None)
+    spaces = Space.objects.filter(lot=camera.lot_id, retired_at=None).order_by("pk")
     return list(spaces.exclude(outlines__sensor=camera).values_list("label", flat=True))
 
 

@@ -28,4 +28,5 @@ def upload():
 @pytest.fixture
 def live(lot):
     """The lot's spaces of the moment, by label."""
-    return lambda: {space.label: space for space in lot.spaces.filter(retired_at=None)}
+    spaces = lot.spaces.filter(retired_at=None).order_by("pk")
+    return lambda: {space.label: space for space in spaces.all()}
