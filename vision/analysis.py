@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from vision.errors import BadInput
-from vision.geometry import Image, Points, oriented_boxes
+from vision.geometry import Image, Points, corner_weights, oriented_boxes
 from vision.ground import scale_error
 from vision.health import blindness
 from vision.layout import Layout, grown
@@ -27,13 +27,7 @@ MARGIN_M = 2.5
 """Looked at past a space's ends and sides: enough to find a neighbour that reaches into it."""
 BLACK, WHITE = 8, 252
 
-_SAMPLE_WEIGHTS = np.array(
-    [
-        ((1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v)
-        for u in (0.15, 0.38, 0.62, 0.85)
-        for v in (0.25, 0.5, 0.75)
-    ]
-)
+_SAMPLE_WEIGHTS = corner_weights(np.c_[[0.15, 0.38, 0.62, 0.85]], np.array([0.25, 0.5, 0.75]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,3 +75,9 @@ def project(homography: Points, points: Points) -> Points:
     """What lies past the horizon lands very far away, on the side where it was lost."""
     mapped = points @ homography[:, :2].T + homography[:, 2]
     return mapped[..., :2] / np.maximum(mapped[..., 2:], 1e-6)
+
+
+def corner_weights(u: Points, v: Points) -> Points:
+    """K × 4. Times a quad, the points at shares `u` of its first edge and `v` of its last."""
+    weights = [(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v]
+    return np.stack(weights, axis=-1).reshape(-1, 4)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.geometry import Image, Points
+from vision.geometry import Image, Points, corner_weights
 from vision.health import between_captions
 
 GRID = 14
@@ -25,8 +25,7 @@ Mask = NDArray[np.bool_]
 def probes(outlines: Sequence[Points]) -> Points:
     """N × GRID² points spread over each outline and a little beyond it."""
     steps = np.linspace(-MARGIN, 1 + MARGIN, GRID)
-    u, v = (axis.ravel() for axis in np.meshgrid(steps, steps))
-    weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
+    weights = corner_weights(steps, steps[:, None])
     corners = [
         points if len(points) == 4 else cv2.boxPoints(cv2.minAreaRect(points.astype(np.float32)))
         for points in outlines

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.geometry import Image, Points
+from vision.geometry import Image, Points, corner_weights
 
 LEAST_DETAIL = 2.5
 """In grey levels. Held-out real spaces have 10 or more, and 4 or more when dark, hazy or soft."""
@@ -16,7 +16,7 @@ LEAST_DETAIL = 2.5
 _BANDS, _POOLED, _ACROSS = 6, 3, 44
 _U = np.linspace(-0.1, 1.1, _BANDS * _POOLED)[:, None]
 _V = np.linspace(-0.25, 1.25, _ACROSS)
-_WEIGHTS = np.dstack([(1 - _U) * (1 - _V), _U * (1 - _V), _U * _V, (1 - _U) * _V]).reshape(-1, 4)
+_WEIGHTS = corner_weights(_U, _V)
 
 
 def plain_halves(image: Image, quads: Points) -> NDArray[np.bool_]:

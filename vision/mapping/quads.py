@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vision.geometry import Image, Points, cross, unit
+from vision.geometry import Image, Points, corner_weights, cross, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def distinct(found: Found, most: float = 0.35) -> Found:
 def sample(image: Image, quads: Points, along: Points, across: Points) -> Points:
     """N × along × across pixel values, at shares of each quadrilateral's length and width."""
     u, v = (axis.ravel() for axis in np.meshgrid(along, across, indexing="ij"))
-    blend = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
+    blend = corner_weights(u, v)
     grid = (blend @ (quads - 0.5)).astype(np.float32)
     values = cv2.remap(image, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return values.astype(np.float32).reshape(len(quads), len(along), len(across), *image.shape[2:])
